@@ -1,0 +1,79 @@
+"""Turn text into search terms: any script, any case, identifiers in any spelling."""
+
+import hashlib
+import threading
+import unicodedata
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being both but by
+    can could d did do does doing don for from had has have having he her here hers him his how i
+    if in into is it its just ll m me my of on or our ours re s she should so some such t than
+    that the their theirs them then there these they this those to too us ve very was we were
+    what when where which while who whom whose why will with would you your yours
+    """.split()  # noqa: SIM905
+)
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+"
+_TOKEN = regex.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTERS}(?:[_-]+{_LETTERS})*(?:(?:\+\+|#)(?!\w))?",
+    regex.VERSION1,
+)
+# The plural in "APIs" is no new word, although a capital precedes a small letter.
+_CASE_CHANGE = r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s\b)"
+_WORD_BREAK = regex.compile(rf"_+|{_CASE_CHANGE}")
+_PART_BREAK = regex.compile(rf"[_-]+|{_CASE_CHANGE}|(?<=\p{{L}}{{2}})(?=\p{{N}})")
+# Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. Indic vowel signs are
+# combining marks too, but they spell the word, so they stay.
+_ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_per_thread = threading.local()
+
+
+def fold(text: str) -> str:
+    """Remove case and accents."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare).casefold().translate(_STROKED_LETTERS)
+
+
+def stem(word: str) -> str:
+    if not hasattr(_per_thread, "stemmer"):  # A stemmer is not thread-safe.
+        _per_thread.stemmer = Stemmer.Stemmer("english")
+    return str(_per_thread.stemmer.stemWord(word))
+
+
+def spell_out(text: str) -> str:
+    """Write `getUserById` and `jwt_utils` as the words that a language model knows."""
+    return _WORD_BREAK.sub(" ", text)
+
+
+def terms(text: str) -> list[str]:
+    """The text's terms in order, with repeats and without stop words."""
+    found: list[str] = []
+    for match in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
+        found += _character_grams(match[0]) if match["unspaced"] else _word_terms(match[0])
+    return found
+
+
+def term_id(term: str) -> int:
+    """The fixed-width number under which a term is indexed."""
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(token: str) -> tuple[str, ...]:
+    parts = [fold(part) for part in _PART_BREAK.split(token) if part]
+    # The joined form is what `getUserById`, `get_user_by_id` and `getuserbyid` have in common.
+    words = [*parts, "".join(parts)] if len(parts) > 1 else parts
+    return tuple(stem(word) for word in words if word and word not in STOP_WORDS)
+
+
+def _character_grams(run: str) -> list[str]:
+    """Scripts without spaces are indexed by pairs of characters, and ideographs singly too."""
+    pairs = [run[i : i + 2] for i in range(len(run) - 1)]
+    return [*pairs, *regex.findall(r"\p{Han}", run)] or [run]
