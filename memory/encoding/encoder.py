@@ -16,6 +16,23 @@ from memory.terms import spell_out
 Vector = NDArray[np.float32]
 
 MAX_TOKENS = 254
+# Some models put all texts at a cosine of 0.7 or more. Taking away what these unrelated texts
+# share brings such a model to the scale that scores assume. Stored vectors depend on this list.
+_UNRELATED_TEXTS = (
+    "The committee postponed its vote until spring.",
+    "How do I remove rust from a bicycle chain?",
+    "Restart the service after changing its configuration.",
+    "She painted the harbour at dawn.",
+    "Interest rates rose for the third quarter running.",
+    "Enzymes lower the activation energy of a reaction.",
+    "Thanks, see you at the match on Saturday!",
+    "Simmer the lentils for twenty minutes.",
+    "The function returns null when the list is empty.",
+    "Glaciers carved these valleys long ago.",
+    "A lease may be ended with two months' notice.",
+    "piano lessons for beginners",
+)
+_CROWDED_COSINE = 0.2
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,8 @@ class Encoder:
         self._opening, self._closing = self._special_tokens()
         pooling = json.loads(files.pooling.read_text()) if files.pooling else {}
         self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
+        self._centre = self._token_centre = np.zeros(1, dtype=np.float32)
+        self._find_centres()
         self.dimensions = len(self.encode("dimensions").vector)
         with files.weights.open("rb") as weights:
             digest = hashlib.file_digest(weights, "sha256").digest()
@@ -63,7 +82,18 @@ class Encoder:
             tokens = np.repeat(states, len(rows), axis=0)
         else:
             tokens = states[len(self._opening) :][rows]
-        return Encoding(unit(vector), unit(tokens), tuple(pieces[row][2] for row in rows))
+        return Encoding(
+            unit(unit(vector) - self._centre),
+            unit(unit(tokens) - self._token_centre),
+            tuple(pieces[row][2] for row in rows),
+        )
+
+    def _find_centres(self) -> None:
+        encodings = [self.encode(text) for text in _UNRELATED_TEXTS]
+        vectors = np.array([encoding.vector for encoding in encodings])
+        if (vectors @ vectors.T)[np.triu_indices(len(vectors), k=1)].mean() > _CROWDED_COSINE:
+            self._centre = vectors.mean(axis=0)
+            self._token_centre = np.concatenate([each.tokens for each in encodings]).mean(axis=0)
 
     def _run(self, token_ids: list[int]) -> Vector:
         ids = np.array([token_ids], dtype=np.int64)
