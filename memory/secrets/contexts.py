@@ -4,19 +4,29 @@ import re
 from collections.abc import Callable
 
 from memory.secrets.rule import Rule
-from memory.secrets.values import is_key_setting, is_literal, looks_generated, looks_like_password
+from memory.secrets.values import (
+    is_key_setting,
+    is_literal,
+    is_quoted_literal,
+    looks_generated,
+    looks_like_password,
+)
 
 # A name must end in the telling word, which leaves out `password_length` and `token_url`.
 _SUFFIX = r"(?:[_-](?:prod|production|staging|dev|test|live|value|base|old|new|\d{1,2}))?"
-PASSWORD_NAME = rf"(?:pass(?:word|wd|phrase|code)|(?<=[a-z][_.-])(?:pass|pwd?)|(?<=;)pwd){_SUFFIX}"
+PASSWORD_NAME = (
+    rf"(?=p)(?:pass(?:word|wd|phrase|code)|(?<=[a-z][_.-])(?:pass|pwd?)|(?<=;)pwd){_SUFFIX}"
+)
 _NOT_FOR_ACCESS = "".join(
     rf"(?<!{word})(?<!{word}[_ -])" for word in ("page", "next", "continuation", "idempotency")
 )
 KEY_NAME = (
-    rf"(?:secret|{_NOT_FOR_ACCESS}token|credentials?|sessionid"
+    rf"(?=[acelmpst])(?:secret|(?=token){_NOT_FOR_ACCESS}token|credentials?|sessionid"
     r"|(?:api|access|secret|private|signing|encryption|master|account|auth|license|app)[_ -]?key)"
     + _SUFFIX
 )
+_NOT_SECRET = ("cache", "idempotency", "public", "partition", "sort", "primary", "object", "gpg")
+_VAGUE_KEY_NAME = rf"""(?:(?-i:_KEY){"".join(f"(?<!{w}_key)" for w in _NOT_SECRET)}|"auth")"""
 _PASSWORD_HINTS = ("pass", "pw")
 _KEY_HINTS = ("secret", "token", "key", "credential", "sessionid")
 
@@ -24,11 +34,13 @@ _QUOTED = (
     r"""(?P<quote>\\?["'`]|[“‘])(?P<secret>(?:(?!(?P=quote)|[“”‘’])(?:\\.|.))++)"""
     r"(?:(?P=quote)|[”’])"
 )
-# A bare value ends before the next field of a query or connection string, and before the
-# punctuation of the sentence around it.
+# A bare value is not another name. It ends before the next field of a query or connection string,
+# and before the punctuation of the sentence around it.
 _BARE = (
-    r"(?P<secret>(?![=>])(?![\w-]{0,30}(?:password|secret|token|key)[:=])"
-    r"""(?:(?![&;,][\w ]{1,30}=|[.,;:)\]}]{1,4}(?:[\s"'`]|$)|\\[n"]|</)[!#-&(-_a-~])++)"""
+    r"(?P<secret>(?![=>]|[\w-]{0,30}(?:password|secret|token|key)[:=])"
+    r"(?!(?:access |api )?(?:key|token|password) )"
+    r"""(?:(?![&;,][\w ]{1,30}=|[.,;:)\]}]{1,4}(?:[\s"'`]|$)|\\[n"]|</|\)?\]\(|\)\.\w)"""
+    r"[!#-&(-_a-~\u00a1-\u052f])++)"
 )
 _TOKEN = r"(?P<secret>[\w.~+/-]*[\w~+/-]=*)"
 _CLOSE = r"""(?:\\?["'`])?[\]*]{0,2}"""
@@ -36,9 +48,9 @@ _ASSIGN = rf"{_CLOSE}(?:[ \t]{{0,40}}(?::=|=>|[=:：])\**|,?\s{{1,40}}\"?value\"
 _TYPED_ASSIGN = r": ?(?:str|string) ?= ?"
 _PROSE = (
     rf"{_CLOSE}(?: (?:for|of|on|to|in)(?: [\w.@/'-]{{1,40}}){{1,4}}?(?=:| is| was))?"
-    r"(?: (?:is|was|has been))?(?: (?:now|still|set|changed|reset|rotated))?(?: to)?:? "
+    r"(?: (?:is|was|has been))?(?: (?:now|still|set|changed|reset|rotated))?(?: to| -)?:? "
 )
-_RANDOM_RUN = re.compile(r"[A-Za-z0-9]{12}")
+_RANDOM_RUN = re.compile(r"[A-Za-z0-9]{8}")
 _LINE_END = r"(?=[ \t]{0,40}(?:\r?\n|$|#))"
 
 
@@ -57,6 +69,10 @@ def _is_word(value: str) -> bool:
     return value.isalnum() and is_literal(value)
 
 
+def _is_long_setting(value: str) -> bool:
+    return len(value) >= 16 and is_key_setting(value)
+
+
 def _is_long_key(value: str) -> bool:
     """Prose names tokens and secrets by their ids and files too, so it takes more to be sure."""
     return len(value) >= 16 and bool(_RANDOM_RUN.search(value)) and looks_generated(value)
@@ -70,9 +86,9 @@ _PASSWORD_RULES = [
     # In these places even a dictionary word is the password.
     _rule(
         "password",
-        rf"{PASSWORD_NAME}(?:{_TYPED_ASSIGN}|{_ASSIGN}| is | (?=')){_QUOTED}",
+        rf"{PASSWORD_NAME}(?:{_TYPED_ASSIGN}|{_ASSIGN}| is | (?='))(?!`){_QUOTED}",
         _PASSWORD_HINTS,
-        is_literal,
+        is_quoted_literal,
     ),
     _rule(
         "password",
@@ -99,6 +115,7 @@ _PASSWORD_RULES = [
     *_after(
         "password", rf"{PASSWORD_NAME}(?:{_ASSIGN}|{_PROSE})", _PASSWORD_HINTS, looks_like_password
     ),
+    *_after("password", rf"\b(?:pass|pwd?){_ASSIGN}", _PASSWORD_HINTS, looks_like_password),
 ]
 
 _URL_PASSWORD = (
@@ -107,10 +124,11 @@ _URL_PASSWORD = (
 )
 
 CONTEXT_RULES = [
-    _rule("password", _URL_PASSWORD, ("://",), is_literal),
+    _rule("password", _URL_PASSWORD, ("://",), is_quoted_literal),
+    _rule("password", r"\w:(?P<secret>[^\s:]{1,256})@tcp\(", ("@tcp(",), is_quoted_literal),
     _rule(
         "bearer_token",
-        rf"\bbearer[ \t]{{1,4}}{_TOKEN}",
+        rf'\bbearer[ \t]{{1,4}}(?![a-z_]+="){_TOKEN}',
         ("bearer",),
         looks_generated,
     ),
@@ -133,6 +151,14 @@ CONTEXT_RULES = [
         rf"{KEY_NAME}(?:{_TYPED_ASSIGN}|{_ASSIGN}|>(?=[^<]{{1,200}}</))",
         _KEY_HINTS,
         looks_generated,
+    ),
+    _rule("secret", rf"{KEY_NAME}{_ASSIGN}(?!`){_QUOTED}", _KEY_HINTS, _is_long_setting),
+    *_after("secret", _VAGUE_KEY_NAME + _ASSIGN, ("_key", '"auth"'), _is_long_key),
+    *_after(
+        "secret",
+        r"cookie: (?:[^\s;]{1,200}; ){0,9}[\w.-]{0,30}sess\w{0,8}=",
+        ("cookie",),
+        _is_long_key,
     ),
     *_after("secret", KEY_NAME + _PROSE, _KEY_HINTS, _is_long_key),
 ]

@@ -6,11 +6,14 @@ from typing import Any
 
 from memory.secrets.contexts import KEY_NAME, PASSWORD_NAME
 from memory.secrets.text import marker, mask_markers, redact
-from memory.secrets.values import is_key_setting, is_literal
+from memory.secrets.values import is_key_setting, is_quoted_literal
 
 _PASSWORD_KEY = re.compile(rf"(?:{PASSWORD_NAME}|^pass|^pw)s?$", re.IGNORECASE)
 _SECRET_KEY = re.compile(rf"(?:{KEY_NAME}s?|authorization|cookie)$", re.IGNORECASE)
 _AUTH_SCHEME = re.compile(r"^(?:bearer|basic|token) ", re.IGNORECASE)
+
+_Place = tuple[Any, Any, str]
+"""A container, a key or index in it, and the name under which the value there stands."""
 
 
 def redact_json(value: Any) -> tuple[Any, tuple[str, ...]]:
@@ -18,10 +21,11 @@ def redact_json(value: Any) -> tuple[Any, tuple[str, ...]]:
     kinds: list[str] = []
     root = [value]
     # A stack instead of recursion, because the sender chooses the depth.
-    pending: list[tuple[Any, Any, str]] = [(root, 0, "")]
+    pending: list[_Place] = [(root, 0, "")]
     while pending:
         parent, slot, name = pending.pop()
         item = parent[slot]
+        inner: list[_Place]
         if isinstance(item, dict):
             parent[slot] = copy = _with_redacted_keys(item, kinds)
             inner = [(copy, key, _name_of(key, copy, name)) for key in copy]
@@ -71,7 +75,7 @@ def _redact_scalar(item: Any, name: str, kinds: list[str]) -> Any:
 
 def _kind_by_name(name: str, item: str | int) -> str | None:
     value = mask_markers(str(item))
-    if _PASSWORD_KEY.search(name) and is_literal(value):
+    if _PASSWORD_KEY.search(name) and is_quoted_literal(value):
         return "password"
     if isinstance(item, str) and _SECRET_KEY.search(name):
         return "secret" if is_key_setting(_AUTH_SCHEME.sub("", value)) else None

@@ -23,14 +23,22 @@ _STAND_IN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_REFERENCE = re.compile(
+_CODE = re.compile(
     r"""
-    [A-Za-z_][A-Za-z_.:]*(?:\(\)?|\[|\([\w.]*\)|\[[\w.]*\])(?:\.[a-z_]+[()]*)*   # a call or look-up
-    | (?:[A-Za-z_]+\.)+[A-Za-z_]+ | (?:process\.env|settings|secrets|config|var|self)\.[\w.]+
+    (?:[A-Za-z_]+(?:\.|::))*[A-Z_]?[a-z_]{3,}(?:[A-Z][a-z]+)*[(\[][\w.=()\[\]]*   # a call
+    | [A-Za-z_.]+\.[A-Za-z_]+\([\w.=()]*
+    | \(?(?:[A-Za-z_][A-Za-z_]+\d?\.)+[A-Za-z_]+                             # an attribute
+    | (?:process\.env|settings|secrets|config|var|self)\.[\w.]+
     | [A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+                                       # a constant
     | (?:[a-z]+_)+(?:password|pass|pwd|secret|token|key|hash)
     | [a-z]+(?:[A-Z][a-z]+)*(?:Password|Secret|Token|Key|Hash)
-    | (?:~|\.\.?)/.* | /[a-z]+/[\w./-]* | [a-z]+(?:/[a-z_.\d-]+)+             # a path
+    """,
+    re.VERBOSE,
+)
+_LOCATION = re.compile(
+    r"""
+    (?:[A-Z\d]+_)+(?:PASSWORD|PASS|PWD|TOKEN|KEY)                            # a setting
+    | (?:~|\.\.?)/.* | /[a-z]{2,}/[\w./-]* | [a-z]+(?:/[a-z_.\d-]+)+             # a path
     | [a-z][a-z\d+]*://.* | (?:arn|vault|env|file|ssm):.*                     # a place in a store
     """,
     re.VERBOSE,
@@ -47,15 +55,17 @@ _DESCRIPTIONS = frozenset(
 _TECHNICAL_TERM = re.compile(
     r"""
     (?:argon2|pbkdf2|(?:scram-|hmac-)?sha-?\d|md5|base(?:32|64)|aes-?\d|rsa-?\d|utf-?\d|oauth2
-       |[hre]s(?:256|384|512)|ed25519|x\.?509|1password|2fa|k8s|auth0)[a-z\d-]{0,12}
+       |[hre]s(?:256|384|512)|ed25519|x\.?509|1password|2fa|k8s|auth0)\d*(?:id|url)?(?:-[a-z\d]+)*
     | \d+(?:[-–]\d+)?\+?-?(?:char|character|digit|bit|byte|word|minute|min|hour|day)s?
-    | v?\d{1,4}(?:[.:/-]\d{1,4})+
+    | v?\d{1,4}(?:[.:/-]\d{1,4})+ | [\d.]+%
+    | (?:pr|mr|issue)?\#\d+ | (?-i:[A-Z]{2,8}-\d+ | @[a-z]+ | [a-z]+(?:_[a-z]+)*_v\d)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_WORDS = re.compile(r"[^\W\d_]+(?:[-_/'’][^\W\d_]+)*[!?]?")
+_WORDS = re.compile(r"[^\W\d_]+(?:[-_/'’][^\W\d_]+)*[!?]*")
 _NAME = re.compile(r"[a-z]+\d?(?:[-_./](?:[a-z]+\d?|\d{1,4}))*")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]")
+_CAMEL_CASE = re.compile(r"[A-Z]*+(?:[A-Z]?[a-z]{2,}+)*+[A-Z]*+s?")
 _LONGEST_STAND_IN = 200
 
 
@@ -68,16 +78,21 @@ def is_filled_in(value: str) -> bool:
     )
 
 
-def is_literal(value: str) -> bool:
-    """For a place that can only hold a secret: anything but a way to fetch or describe one."""
+def is_quoted_literal(value: str) -> bool:
+    """For a string or a URL, where code cannot stand but a description or a setting's name can."""
     words = value.lower().split()
     return (
         len(value) >= 3
         and is_filled_in(value)
         and value.lower() not in _DESCRIPTIONS
-        and not _REFERENCE.fullmatch(value)
+        and not _LOCATION.fullmatch(value)
         and not (len(words) > 2 and STOP_WORDS.intersection(words))
     )
+
+
+def is_literal(value: str) -> bool:
+    """For a place that can only hold a secret: anything but a way to fetch or describe one."""
+    return is_quoted_literal(value) and not _CODE.fullmatch(value)
 
 
 def is_key_setting(value: str) -> bool:
@@ -89,7 +104,6 @@ def looks_like_password(value: str) -> bool:
     """For a place where prose could go on instead: `hunter2`, but not `hashed` or `argon2id`."""
     return (
         len(value) >= 6
-        and value.isascii()
         and is_literal(value)
         and not _TECHNICAL_TERM.fullmatch(value)
         and (not _WORDS.fullmatch(value) or _has_random_case(value))
@@ -108,4 +122,7 @@ def looks_generated(value: str) -> bool:
 
 def _has_random_case(value: str) -> bool:
     """Camel case changes to a capital far less often than a generated string does."""
-    return len(_CASE_CHANGE.findall(value)) * 6 > len(value) >= 10
+    if len(value) < 10 or not value.isascii():
+        return False
+    changes_often = len(_CASE_CHANGE.findall(value)) * 6 > len(value)
+    return changes_often or (value.isalpha() and not _CAMEL_CASE.fullmatch(value))

@@ -60,6 +60,8 @@ def test_a_provider_token_goes_whole_and_is_named(kind, token, frame):
         "DB_PASSWORD={} make run",
         "export PGPASSWORD='{}'",
         "DB_PASS={}",
+        "user=admin pwd={}",
+        "app:{}@tcp(db:3306)/app",
         "password: {}",
         "**Password:** {}",
         '{{"password": "{}", "user": "app"}}',
@@ -96,6 +98,12 @@ def test_a_dictionary_word_goes_where_only_a_password_can_stand(frame):
     assert redact(frame.format("swordfish")).text == frame.format("[REDACTED:password]")
 
 
+@pytest.mark.parametrize("frame", ["amqp://u:{}@mq", 'password = "{}"'])
+@pytest.mark.parametrize("password", ["My.Secret", "SUPER_SECRET", "mySecretPassword"])
+def test_a_password_shaped_like_code_goes_where_code_cannot_stand(frame, password):
+    assert redact(frame.format(password)).text == frame.format("[REDACTED:password]")
+
+
 @pytest.mark.parametrize(
     ("kind", "frame"),
     [
@@ -104,6 +112,10 @@ def test_a_dictionary_word_goes_where_only_a_password_can_stand(frame):
         ("secret", "aws_secret_access_key = {}"),
         ("secret", 'SECRET_KEY = "{}"'),
         ("secret", "X-Api-Key: {}"),
+        ("secret", "MAPS_KEY={}"),
+        ("secret", "The secret access key is {}"),
+        ("secret", "Use the secret token {} here"),
+        ("secret", "Cookie: theme=dark; session={}"),
         ("secret", "https://host/v1?access_token={}&page=2"),
         ("secret", "deploy --token {} --yes"),
         ("secret", "The API key for Datadog is {}."),
@@ -147,6 +159,11 @@ def test_each_secret_is_reported_and_the_commit_stays():
         "connect(password=settings.DB_PASSWORD, token=get_token())",
         "password: ${{ secrets.DB_PASSWORD }}",
         "password: {{ vault_password }}",
+        "user.password = make_password(raw); token = Token.objects.get(user=user)",
+        "[Get an API key here](https://host/settings/keys2)",
+        'WWW-Authenticate: Bearer resource_metadata="https://host/.well-known"',
+        f"CACHE_KEY={noise(40, HEX)}",
+        "Change password PR#1234 is merged. Tests pass: 99.5%",
         "password: str",
         "password: required",
         "Password reset links expire after 30 minutes",
