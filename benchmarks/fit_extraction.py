@@ -10,30 +10,38 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
+from statistics import mean
 
+from benchmarks.extraction import concept_f1
 from benchmarks.extraction_data import DATA, Session, read_labelled_sentences, read_sessions
 from benchmarks.extraction_fitting import Example, fit
 from ingest.extraction import salience, statements
+from ingest.extraction.concepts import choose_concepts, concept_limit
 from ingest.extraction.layout import Role
 from ingest.extraction.phrases import label_key
+from ingest.extraction.proposals import is_proposal
 from ingest.extraction.sentences import Sentence, read_sentences
 from ingest.extraction.signals import sentence_features
 from memory.encoding import get_encoder
 from memory.inference import kind
 from memory.inference.cues import plain_words
+from memory.inference.linear import LinearModel
 
-KIND_FIT = {"penalty": 1.0, "vector_scale": 2.0}
-STATEMENT_FIT = {"penalty": 2.0, "vector_scale": 2.5}
-CONCEPT_FIT = {"penalty": 4.0, "vector_scale": 2.0}
+FOLDS = 5
+KIND_FIT = {"penalty": 0.5, "vector_scale": 1.2}
+STATEMENT_FIT = {"penalty": 1.0, "vector_scale": 2.0}
+CONCEPT_FIT = {"penalty": 4.0, "vector_scale": 1.5}
 
 
 def labelled_sentences() -> Iterator[tuple[Sentence, str]]:
     for text, label in read_labelled_sentences(DATA / "sentences.txt"):
-        yield read_sentences(text)[-1], label
+        yield from ((sentence, label) for sentence in read_sentences(text))
     for session in read_sessions(DATA / "sessions.txt"):
         for sentence in read_sentences(session.text):
-            if sentence.block.role == Role.PROSE and not sentence.is_question:
+            is_judged = not sentence.is_question and not is_proposal(sentence)
+            if sentence.block.role == Role.PROSE and is_judged:
                 marked = (label for text, label in session.kinds.items() if text in sentence.text)
                 yield sentence, next(marked, "passing")
 
@@ -65,6 +73,22 @@ def concept_examples(session: Session, candidates: list[salience.Candidate]) -> 
     ]
 
 
+def cross_validate_concepts(sessions: list[Session]) -> list[float]:
+    """Each session's F1 under a model that was fitted without it."""
+    candidates = [session_candidates(session) for session in sessions]
+    examples = list(map(concept_examples, sessions, candidates))
+    models = []
+    for fold in range(FOLDS):
+        others = [e for n, found in enumerate(examples) if n % FOLDS != fold for e in found]
+        models.append(LinearModel.from_json(fit(others, **CONCEPT_FIT)))
+    scores = []
+    for model, session, found in zip(cycle(models), sessions, candidates, strict=False):
+        scored = [(model.predict(c.features, c.vector)["concept"], c) for c in found]
+        labels = [concept.label for concept in choose_concepts(scored, concept_limit(session.text))]
+        scores.append(concept_f1(labels, session.concepts))
+    return scores
+
+
 def save(path: Path, examples: list[Example], settings: dict[str, float]) -> None:
     fitted = {
         "encoder_id": get_encoder().model_id,
@@ -80,11 +104,14 @@ def main(keyphrase_files: list[Path]) -> None:
     save(kind.WEIGHTS, [kind_example(*pair) for pair in labelled], KIND_FIT)
     save(statements.WEIGHTS, [statement_example(*pair) for pair in labelled], STATEMENT_FIT)
     # Concepts come last, since one of their features is the verdict of the statement model.
-    sessions = [
-        s for path in (DATA / "sessions.txt", *keyphrase_files) for s in read_sessions(path)
-    ]
+    paths = [DATA / "sessions.txt", *keyphrase_files]
+    sources, sessions = zip(*((p, s) for p in paths for s in read_sessions(p)), strict=True)
     examples = [e for s in sessions for e in concept_examples(s, session_candidates(s))]
     save(salience.WEIGHTS, examples, CONCEPT_FIT)
+    scores = list(zip(sources, cross_validate_concepts(list(sessions)), strict=True))
+    for path in paths:
+        f1 = mean(score for source, score in scores if source == path)
+        print(f"{path.name}: concept F1 {f1:.3f} by {FOLDS}-fold cross-validation")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Cut a long text into chunks that can each be extracted alone."""
 
+from bisect import bisect_left
 from itertools import islice
 
 import regex
@@ -71,4 +72,5 @@ def _fences(window: str, *, starts_in_code: bool) -> list[Span]:
 
 
 def _is_inside(offset: int, blocks: list[Span]) -> bool:
-    return any(start < offset < end for start, end in blocks)
+    opened_before = bisect_left(blocks, (offset,))
+    return opened_before > 0 and offset < blocks[opened_before - 1][1]

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from ingest.extraction.phrases import Mention
 from ingest.extraction.results import MAX_QUOTE_CHARS, MAX_QUOTES, ExtractedConcept
 from ingest.extraction.salience import Candidate
+from ingest.extraction.sentences import Sentence
 
 MIN_SALIENCE = 0.15
+MIN_LIMIT = 8
+WORDS_PER_CONCEPT = 25
 
 
 @dataclass
@@ -27,19 +30,24 @@ class Concept:
         return ExtractedConcept(self.label, tuple(spellings.values()), quotes, self.salience)
 
 
+def concept_limit(text: str) -> int:
+    return max(MIN_LIMIT, len(text.split()) // WORDS_PER_CONCEPT)
+
+
 def choose_concepts(scored: list[tuple[float, Candidate]], limit: int) -> list[Concept]:
     """The most salient candidates, without those that only occur as part of a better one."""
     chosen: list[Concept] = []
+    taken: set[tuple[Sentence, int]] = set()
     for salience, candidate in sorted(scored, key=lambda pair: -pair[0]):
         if salience < MIN_SALIENCE or len(chosen) == limit:
             break
-        taken = [mention for concept in chosen for mention in concept.mentions]
-        if all(any(map(mention.overlaps, taken)) for mention in candidate.mentions):
+        if all(not taken.isdisjoint(mention.places) for mention in candidate.mentions):
             continue
+        taken.update(place for mention in candidate.mentions for place in mention.places)
         if twin := next((c for c in chosen if _abbreviates(c.mentions, candidate.mentions)), None):
             twin.mentions += candidate.mentions
         else:
-            label = Counter(mention.label for mention in candidate.mentions).most_common(1)[0][0]
+            label = _usual_label(candidate.mentions)
             chosen.append(Concept(label, list(candidate.mentions), round(salience, 3)))
     _adopt_abbreviations(chosen, [candidate for _, candidate in scored])
     return chosen
@@ -50,6 +58,12 @@ def quote(mention: Mention) -> str:
     text = mention.sentence.text
     start = min(mention.tokens[0].start - MAX_QUOTE_CHARS // 3, len(text) - MAX_QUOTE_CHARS)
     return text[max(start, 0) :][:MAX_QUOTE_CHARS].strip()
+
+
+def _usual_label(mentions: list[Mention]) -> str:
+    """The most frequent spelling. A sentence's first word does not show whether it is a name."""
+    inner = [mention for mention in mentions if mention.first > 0]
+    return Counter(mention.label for mention in inner or mentions).most_common(1)[0][0]
 
 
 def _adopt_abbreviations(chosen: list[Concept], candidates: list[Candidate]) -> None:
@@ -67,4 +81,4 @@ def _abbreviates(these: list[Mention], those: list[Mention]) -> bool:
     initials = "".join(word[0] for word in long.replace("-", " ").split())
     if len(initials) < 2 or short.removesuffix("s") != initials.upper():
         return False
-    return any(this.sentence is that.sentence for this in these for that in those)
+    return not {this.sentence for this in these}.isdisjoint(that.sentence for that in those)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 import regex
 
@@ -17,6 +18,17 @@ _MARKER = regex.compile(
     r"(?:> ?)*+(?:(?P<bullet>[-*+•–]|(?P<number>\d{1,3})[.)])\s+)?(?:\[(?P<box>[ xX])\]\s+)?"
 )
 _HEADING = regex.compile(r"#{1,6}\s+|\*\*(?=[^*.]{1,80}\*\*:?$)")
+# Code and logs that were pasted without a fence.
+_CODE_LINE = regex.compile(
+    r"""\$\ | [{\[]+" | "[^"]{1,80}": | Traceback\ \( | File\ " | at\ [\w$.<>]++\ ?\( | @@ | <[/!?]
+    | [\w.]{1,80}(?:Error|Exception):
+    | [\d\ :.,TZ/\[\]-]{0,32}(?:DEBUG|INFO|WARN|ERROR|FATAL)\]?\s
+    | (?:def|class|func|fn|function)\ \w++[(:] | (?:import|from)\ [\w.]++(?:$|\ import\ )
+    | return\  | (?:const\ |let\ |var\ |export\ )?[\w.]++(?:=|\ =\ \S*[(\["'\d])
+    | .*(?:\{|\);)$""",
+    regex.VERBOSE,
+)
+_FIELD_VALUE = regex.compile(r"\S*\w")
 _HOW_TO = regex.compile(r"^(?:how )?to \w|\b(?:steps|procedure|as follows|run)\b", regex.IGNORECASE)
 _NOT_STEPS = regex.compile(r"\b(?:next|remaining|taken|reproduce|to do)\b", regex.IGNORECASE)
 _ENDS_SENTENCE = regex.compile(r"[.!?:][\"'”)*`]{0,3}$")
@@ -69,6 +81,8 @@ def _lines(text: str) -> Iterator[Block]:
         if any(map(str.isalnum, line[label_length:])):
             block = _read_line(text, start + label_length, end)
             yield replace(block, speaker=speaker, marker=block.marker or ("turn" if name else ""))
+        if name and _FIELD_VALUE.fullmatch(line, label_length):
+            speaker = ""  # "Agent: builder-1" heads a document and does not speak the rest of it.
 
 
 def _read_line(text: str, start: int, end: int) -> Block:
@@ -82,6 +96,8 @@ def _read_line(text: str, start: int, end: int) -> Block:
     if heading := _HEADING.match(text, start, end):
         title = text[heading.end() : end].rstrip("*:# ")
         return Block(heading.end(), heading.end() + len(title), Role.HEADING)
+    if not marker and _CODE_LINE.match(text, start, end):
+        return Block(start, end, Role.CODE)
     return Block(start, end, Role.TABLE if text[start] == "|" else Role.PROSE, marker=marker)
 
 
@@ -108,7 +124,7 @@ def _runs_on(text: str, line: Block, rest: Block) -> bool:
 def _mark_headings(text: str, blocks: list[Block]) -> list[Block]:
     """Plain text has headings too: a few words before a colon, or above a list."""
     marked = list(blocks)
-    for position, (block, following) in enumerate(zip(blocks, blocks[1:], strict=False)):
+    for position, (block, following) in enumerate(pairwise(blocks)):
         line = text[block.start : block.end]
         if block.role != Role.PROSE or block.marker == "turn" or len(line.split()) > 6:
             continue

@@ -17,12 +17,12 @@ _MODIFIERS = NOUNS | {"JJ", "VBG"}
 # Nouns and adjectives that count, date or point, and so never help to name a thing.
 _EMPTY_WORDS = STOP_WORDS | frozenset(
     """
-    afternoon anyone anything april august btw day days december e.g else etc evening everyone
-    everything february few first friday fwiw fyi hello hey hi hour hours i.e january july june last
-    least less lot many march minute minutes monday month months more morning most much next night
-    nobody none nothing november october ok okay one ones other others own previous same saturday
-    second seconds september several someone something sunday thanks thing things thursday today
-    todo tomorrow tonight tuesday various way wednesday week weeks year years yes yesterday
+    afternoon anyone anything april august day days december e.g else etc evening everyone
+    everything february few first friday hour hours i.e january july june last least less lot many
+    march minute minutes monday month months more morning most much next night nobody none nothing
+    november october one ones other others own previous same saturday second seconds september
+    several someone something sunday thing things thursday today todo tomorrow tonight tuesday
+    various way wednesday week weeks year years yesterday
     """.split()  # noqa: SIM905
 )
 _WORD_GAP = regex.compile(r"[\s_-]+")
@@ -45,13 +45,25 @@ class Mention:
     @cached_property
     def label(self) -> str:
         words = [token.text.strip("`") for token in self.tokens]
-        if self.tokens[0].tag != "NNP" and not any(word[:1].isupper() for word in words[1:]):
-            words[0] = self.tokens[0].word
+        first = self.tokens[0]
+        # A singular noun with no article, as in "Celery retries…", is most likely a name.
+        is_bare = len(words) == 1 and first.tag == "NN" and not first.word.endswith("ing")
+        if first.tag != "NNP" and not is_bare and not any(w[:1].isupper() for w in words[1:]):
+            words[0] = first.word
         return " ".join(" ".join(words).split())
 
-    def overlaps(self, other: "Mention") -> bool:
-        is_near = self.sentence is other.sentence
-        return is_near and self.first < other.stop and other.first < self.stop
+    @property
+    def is_whole(self) -> bool:
+        return range(self.first, self.stop) == self.run
+
+    @property
+    def is_head(self) -> bool:
+        """Whether it names its whole phrase: "Redis client" is not Redis, but "Redis 7" is."""
+        return all(token.tag == "CD" for token in self.sentence.tokens[self.stop : self.run.stop])
+
+    @property
+    def places(self) -> list[tuple[Sentence, int]]:
+        return [(self.sentence, position) for position in range(self.first, self.stop)]
 
 
 def find_mentions(sentences: list[Sentence]) -> dict[str, list[Mention]]:

@@ -4,47 +4,67 @@ from itertools import groupby, pairwise
 
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.signals import section_of
+from ingest.extraction.speakers import ASSISTANTS
 from memory.inference.cues import Cues
 
 _CUES = Cues(
     {
-        "proposal": """suggest, suggests, suggested, suggestion, propose, proposes, proposed,
-            proposal, i recommend, would recommend, my recommendation, recommended using,
-            assistant recommended, agent recommended, we could, you could, i could, we might,
-            you might, might want, maybe, perhaps, how about, what about, what if, why not,
-            why do not we, should we, shall we, shall i, should i, could we, can we, one option,
-            another option, an option, ^ option, ^ idea, ^ alternatively, ^ consider, we considered,
-            was considered, are considering, thinking about, thinking of, floated, pitched,
-            want me to, would you like, would be better, would be a, think we should,
-            wanted to use, wanted to switch, wanted to move""",
+        "proposal": """suggest, suggests, suggested, my suggestion, suggestion :, propose, proposes,
+            proposed, my proposal, proposal :, proposal is, proposal was, i recommend,
+            would recommend, my recommendation, recommended using, recommended switching,
+            recommended moving, recommended that, assistant recommended, agent recommended,
+            we could, you could, i could, we might, you might, might want, maybe, perhaps,
+            how about, what about, what if, why not, why do not we, should we, shall we, shall i,
+            should i, could we, can we, one option, another option, is an option, ^ option, ^ idea,
+            ^ alternatively, ^ consider, we considered, was considered, are considering,
+            thinking about, thinking of, floated, pitched, want me to, would you like,
+            would be better, would be a, think we should, wanted to use, wanted to switch,
+            wanted to move""",
+        "inability": "could not, could never",
         "plan": "let us, we should, you should, i will, we will, i would, we can, i can",
+        "praise": """best fit, good fit, better fit, great fit, best choice, good choice,
+            better choice, best option, better option, is ideal, way to go""",
         "verdict": """decided, chose, chosen, agreed, went with, going with, settled on, opted,
             picked, stay on, stay with, stayed, staying, stick with, sticking with, stuck with,
-            we keep, we kept, ruled out, rejected, declined, said no, vetoed""",
+            we keep, we kept, prefer, prefers, ruled out, rejected, declined, said no, vetoed""",
         "refusal": """^ no, ^ nope, ^ nah, ^ do not $, ^ do not do, ^ please do not, let us not,
             rather not, absolutely not, definitely not, no thanks, no way, ^ not now, ^ not that,
-            not going to, not doing, not want that, not want to, not think so, bad idea, disagree,
-            that is wrong, that s wrong, that s not, that is not, overkill, ^ veto, hard no,
-            ^ hmm no, ^ actually no, ^ wait no, ^ stop $, ^ wrong, ^ pass $""",
+            not going to, not doing, not want that, not want to, not think so, not like that,
+            not like it, not a fan, not convinced, not need, not a good, too complex, too heavy,
+            too risky, bad idea, disagree, that is wrong, that s wrong, that s not, that is not,
+            overkill, ^ veto, hard no, ^ hmm no, ^ actually no, ^ wait no, ^ stop $, ^ wrong,
+            ^ pass $""",
         "staying": """stay on, stay with, staying on, staying with, stick with, sticking with,
-            stick to, ^ keep, we are keeping, let us keep, instead, would rather, will not""",
+            stick to, we are keeping, let us keep""",
+        "objection": "instead, rather, not, ^ keep, ^ but",
         "not_refusal": """no problem, no worries, no idea, no objection, no objections, no rush,
             no concerns, no blockers, no need to apologise, no need to apologize""",
         "dismissal": """said no, turned it down, turned that down, turned this down, rejected it,
             rejected that, rejected this, rejected the idea, it was rejected, that was rejected,
             this was rejected, idea was rejected, ^ rejected $, declined $, declined it,
             declined that, declined and, declined because, against it, against that, vetoed it,
-            vetoed that, ruled it out, ruled that out, dropped the idea, scratch that, never mind""",
+            vetoed that, ruled it out, ruled that out, dropped the idea, scratch that,
+            never mind""",
         "consent": """^ yes, ^ yep, ^ yeah, ^ agreed, ^ sounds good, ^ do it, go ahead, ^ good idea,
             ^ approved, let us do that, let us do it""",
     }
 )
+_PROPOSING = frozenset({"proposal", "plan", "praise"})
 
 
 def is_proposal(sentence: Sentence) -> bool:
     """Whether it puts an idea forward without saying what became of it."""
     cues = _cues(sentence)
-    return "proposal" in cues and "verdict" not in cues
+    return "proposal" in cues and not cues & {"verdict", "inability"}
+
+
+def is_advice(sentence: Sentence) -> bool:
+    """An assistant's "let's use X" binds nobody until a person agrees."""
+    return sentence.block.speaker in ASSISTANTS and bool(_cues(sentence) & {"plan", "praise"})
+
+
+def is_asserted(sentence: Sentence) -> bool:
+    return not (sentence.is_question or is_proposal(sentence) or is_advice(sentence))
 
 
 def rejected_among(sentences: list[Sentence]) -> set[Sentence]:
@@ -64,7 +84,8 @@ def accepted_among(sentences: list[Sentence]) -> set[Sentence]:
     """Proposals that the next speaker plainly agreed to."""
     accepted = set()
     for turn, reply in pairwise(_turns(sentences)):
-        proposals = [said for said in turn if is_proposal(said) and not said.is_question]
+        proposals = [s for s in turn if (is_proposal(s) or is_advice(s)) and not s.is_question]
+        proposals = [s for s in proposals if "will" not in s.words]  # That only announces work.
         if len(proposals) == 1 and "consent" in _cues(reply[0]) and "but" not in reply[0].words:
             accepted.add(proposals[0])
     return accepted
@@ -75,27 +96,31 @@ def _turns(sentences: list[Sentence]) -> list[list[Sentence]]:
 
 
 def _dismissed(narrative: list[Sentence]) -> list[Sentence]:
-    """What "We said no" points back at: a recent proposal with its reasons, or the last sentence."""
+    """What "We said no" points back at: a proposal with its reasons, or the last sentence."""
     dismissed: list[Sentence] = []
     for position, sentence in enumerate(narrative):
         if "dismissal" in _cues(sentence) and "proposal" not in _cues(sentence):
             recent = narrative[max(position - 3, 0) : position]
             dismissed += _from_proposal_on(recent) or recent[-1:]
-    return dismissed
+    return [sentence for sentence in dismissed if "verdict" not in _cues(sentence)]
 
 
 def _refused(turn: list[Sentence], reply: list[Sentence]) -> list[Sentence]:
-    cues = _cues(reply[0]).union(*(_cues(said) - {"refusal"} for said in reply[1:2]))
-    if cues & {"refusal", "dismissal"} and "not_refusal" not in cues:
-        if proposed := _from_proposal_on(turn):
-            return [said for said in turn if said in proposed or said.block == proposed[0].block]
-        # A "no" after "Anything else?" answers that question only.
-        return [] if turn[-1].is_question else turn
-    return _from_proposal_on(turn) if "staying" in cues and "consent" not in cues else []
+    cues = _cues(reply[0]).union(*(_cues(said) & {"staying", "dismissal"} for said in reply[1:2]))
+    if cues & {"consent", "not_refusal"} and "staying" not in cues:
+        return []
+    proposed = _from_proposal_on(turn)
+    is_overruled = "staying" in cues and turn[0].block.speaker in ASSISTANTS
+    if not is_overruled and not cues & {"refusal", "dismissal"}:
+        return proposed if cues & {"staying", "objection"} else []
+    if proposed:
+        return [said for said in turn if said in proposed or said.block == proposed[0].block]
+    # A "no" after "Anything else?" answers that question only.
+    return [] if turn[-1].is_question else turn
 
 
 def _from_proposal_on(sentences: list[Sentence]) -> list[Sentence]:
-    proposing = (n for n, said in enumerate(sentences) if _cues(said) & {"proposal", "plan"})
+    proposing = (n for n, said in enumerate(sentences) if _cues(said) & _PROPOSING)
     return sentences[next(proposing, len(sentences)) :]
 
 

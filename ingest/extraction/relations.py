@@ -1,14 +1,21 @@
 """Find the typed links that a sentence states between two concepts."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ingest.extraction.concepts import Concept, quote
-from ingest.extraction.phrases import Mention, noun_phrases
+from ingest.extraction.phrases import noun_phrases
 from ingest.extraction.results import Relation
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import Token
 from memory.terms import stem
+
+ADJACENT_CONFIDENCE = 0.8
+DISTANT_CONFIDENCE = 0.6
+
+_Wording = tuple[str, bool]
+"""A relation type, and whether the target is named first."""
 
 # What may stand between two noun phrases. "<" marks a wording that names the target first.
 # Words are compared stemmed, and a verb followed by "by" is understood to be passive.
@@ -45,50 +52,72 @@ _LINKS = {
     for wording in wordings.split(",")
 }
 _BE = frozenset({"is", "are", "was", "were", "be", "been", "'s"})
-_FILLERS = _BE | {"has", "have", "had", "will", "can", "does", "do", "which", "that", "`"}
+_FILLERS = _BE | {"has", "have", "had", "will", "can", "does", "do", "which", "that"}
 _DOUBTS = frozenset(
     """not n't no never neither nor none nothing without rarely hardly if whether would could might
     may maybe perhaps""".split()  # noqa: SIM905
 )
 _CLAUSE_ENDS = frozenset({",", ";", ":", "because", "but", "so", "and", "since", "while"})
 _ATTACHING = frozenset({"in", "of", "on", "for", "from", "with", "at", "inside", "under", "to"})
-STATED_CONFIDENCE = 0.8
-ATTACHED_CONFIDENCE = 0.6
 
 
-def find_relations(sentences: list[Sentence], concepts: list[Concept]) -> list[Relation]:
-    named: dict[Sentence, dict[range, tuple[str, Mention]]] = {}
-    for concept in concepts:
-        for mention in concept.mentions:
-            # "The Redis client" is not Redis, but "Postgres 16" is Postgres.
-            rest = mention.sentence.tokens[mention.stop : mention.run.stop]
-            if all(token.tag == "CD" for token in rest):
-                phrases = named.setdefault(mention.sentence, {})
-                phrases.setdefault(mention.run, (concept.label, mention))
+@dataclass(frozen=True)
+class Link:
+    """A relation between two noun phrases, which may or may not become concepts."""
+
+    sentence: Sentence
+    source: range
+    target: range
+    type: str
+    confidence: float
+
+
+def find_links(sentences: list[Sentence]) -> list[Link]:
+    return [link for sentence in sentences for link in _links_in(sentence)]
+
+
+def relations_between(concepts: list[Concept], links: list[Link]) -> list[Relation]:
+    named = {
+        (mention.sentence, mention.run): (concept.label, mention)
+        for concept in reversed(concepts)  # The most salient name for a phrase wins.
+        for mention in concept.mentions
+        if mention.is_head
+    }
     found: dict[tuple[str, str, str], Relation] = {}
-    for sentence in sentences:
-        for relation in _relations_in(sentence, named.get(sentence, {})):
+    for link in links:
+        source, target = (named.get((link.sentence, end)) for end in (link.source, link.target))
+        if source and target and source[0] != target[0]:
+            relation = Relation(source[0], target[0], link.type, link.confidence, quote(source[1]))
             found.setdefault((relation.source, relation.type, relation.target), relation)
     return list(found.values())
 
 
-def _relations_in(
-    sentence: Sentence, named: dict[range, tuple[str, Mention]]
-) -> Iterator[Relation]:
+def _links_in(sentence: Sentence) -> Iterator[Link]:
     tokens = sentence.tokens
     phrases = [run for run in noun_phrases(sentence) if not _is_wording(tokens, run)]
+    subject: range | None = None
+    wording: _Wording | None = None
     for position, (left, right) in enumerate(pairwise(phrases)):
-        if right not in named or _is_doubted(tokens, left, right):
-            continue
-        subject, between = left, tokens[left.stop : right.start]
-        if not (link := _framed_link(tokens, left, between)):
-            link = _link(between)
+        between = tokens[left.stop : right.start]
+        if wording and _core(between)[:1] == ("and",):
+            # "X needs A and B" goes on with its verb, "X needs A and uses B" with its subject.
+            shared = wording if _is_listed(tokens, between, right) else None
+            wording = _wording(between[1:]) or shared
+        elif wording := _framed_wording(tokens, left, between):
+            subject = left
+        elif wording := _wording(between):
             subject = _subject(tokens, phrases[max(position - 3, 0) : position + 1], between)
-        if link and subject in named and named[subject][0] != named[right][0]:
-            (name, is_reversed), ends = link, (named[subject][0], named[right][0])
-            source, target = ends[::-1] if is_reversed else ends
-            confidence = STATED_CONFIDENCE if subject == left else ATTACHED_CONFIDENCE
-            yield Relation(source, target, name, confidence, quote(named[subject][1]))
+        if wording and subject and not _is_doubted(tokens, subject, right):
+            name, is_reversed = wording
+            source, target = (right, subject) if is_reversed else (subject, right)
+            confidence = ADJACENT_CONFIDENCE if subject == left else DISTANT_CONFIDENCE
+            yield Link(sentence, source, target, name, confidence)
+
+
+def _is_listed(tokens: list[Token], between: list[Token], phrase: range) -> bool:
+    """Whether the phrase after "and" ends the clause, rather than opening another."""
+    following = tokens[phrase.stop : phrase.stop + 1]
+    return len(_core(between)) == 1 and all(token.tag in ("SYM", "IN") for token in following)
 
 
 def _is_wording(tokens: list[Token], run: range) -> bool:
@@ -97,7 +126,7 @@ def _is_wording(tokens: list[Token], run: range) -> bool:
     return len(run) == 1 and words in _LINKS
 
 
-def _link(between: list[Token]) -> tuple[str, bool] | None:
+def _wording(between: list[Token]) -> _Wording | None:
     words = [token.word for token in between]
     if words in (["is", "a"], ["is", "an"]):
         return "is_a", False
@@ -105,12 +134,12 @@ def _link(between: list[Token]) -> tuple[str, bool] | None:
     is_passive = core[-1:] == ("by",)
     if core[:1] == ("use",) and len(core) > 1 and not is_passive and not _BE.intersection(words):
         return None  # "X used to…" tells of the past.
-    if link := _LINKS.get(core[:-1] if is_passive else core):
-        return link[0], link[1] != is_passive
+    if wording := _LINKS.get(core[:-1] if is_passive else core):
+        return wording[0], wording[1] != is_passive
     return None
 
 
-def _framed_link(tokens: list[Token], left: range, between: list[Token]) -> tuple[str, bool] | None:
+def _framed_wording(tokens: list[Token], left: range, between: list[Token]) -> _Wording | None:
     before, middle = _core(tokens[max(left.start - 4, 0) : left.start]), " ".join(_core(between))
     frames = (_FRAMES.get((" ".join(before[-length:]), middle)) for length in (1, 2))
     return next(filter(None, frames), None)
@@ -138,8 +167,9 @@ def _subject(tokens: list[Token], phrases: list[range], between: list[Token]) ->
             break
         subject = earlier
     # In "disabling the cache causes…" the subject is the act, which is no concept.
-    before = [t for t in tokens[max(subject.start - 2, 0) : subject.start] if t.tag != "DT"]
-    return None if before and before[-1].tag == "VBG" else subject
+    opening = tokens[max(subject.start - 2, 0) : subject.stop - 1]
+    is_act = any(token.word.endswith("ing") and token.tag in ("VBG", "JJ") for token in opening)
+    return None if is_act else subject
 
 
 def _is_doubted(tokens: list[Token], left: range, right: range) -> bool:

@@ -1,5 +1,6 @@
 """Score how likely each candidate phrase is to be one of a text's key concepts."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
@@ -9,14 +10,16 @@ import numpy as np
 import regex
 
 from ingest.extraction.layout import Role
-from ingest.extraction.lexicon import usual_tag
+from ingest.extraction.lexicon import commonness, usual_tag
 from ingest.extraction.phrases import Mention, find_mentions
 from ingest.extraction.sentences import Sentence
 from memory.encoding import Vector
 from memory.encoding.encoder import unit
 from memory.inference.linear import load_model
+from memory.terms import stem
 
 WEIGHTS = Path(__file__).with_name("concept_weights.json")
+FEW_CANDIDATES = 25
 
 _SPACED_WORD = regex.compile(r"\S+")
 
@@ -46,7 +49,11 @@ def find_candidates(sentences: list[Sentence], lasting: set[Sentence]) -> list[C
         ]
     )
     closeness = vectors @ gist
-    standing = (closeness - closeness.mean()) / (closeness.std() + 0.02)
+    # Among a handful of candidates, being the least close says little.
+    trust = min(len(vectors) / FEW_CANDIDATES, 1)
+    standing = trust * (closeness - closeness.mean()) / (closeness.std() + 0.02)
+    formality = trust * _formality(sentences)
+    stems = Counter(stem(token.word) for sentence in sentences for token in sentence.tokens)
     candidates = []
     for row, (key, mentions) in enumerate(mentions_by_key.items()):
         features = {
@@ -59,13 +66,36 @@ def find_candidates(sentences: list[Sentence], lasting: set[Sentence]) -> list[C
             "lasting": float(any(mention.sentence in lasting for mention in mentions)),
             **_usage(mentions),
             **_shape(mentions[0]),
+            **_vocabulary(mentions[0], stems),
         }
+        features |= {f"formal:{name}": value * formality for name, value in features.items()}
         candidates.append(Candidate(key, mentions, features, vectors[row]))
     return candidates
 
 
+def _formality(sentences: list[Sentence]) -> float:
+    """From 0 for notes, where names matter most, to 1 for papers, where long phrases do."""
+    words = [token for sentence in sentences for token in sentence.tokens if token.tag != "SYM"]
+    long_words = sum(len(word.text) > 7 and not word.is_code for word in words) / len(words)
+    return float(np.clip((long_words - 0.2) * 5 + (len(words) / len(sentences) - 12) / 12, 0, 1))
+
+
+def _vocabulary(mention: Mention, stems: Counter[str]) -> dict[str, float]:
+    ordinary = [commonness(token.word) for token in mention.tokens]
+    repeats = [log(stems[stem(token.word)]) for token in mention.tokens]
+    if len(mention.tokens) == 1:
+        return {"single:common": ordinary[0], "single:repeats": repeats[0]}
+    return {
+        "first:common": ordinary[0],
+        "head:common": ordinary[-1],
+        "first:repeats": repeats[0],
+        "head:repeats": repeats[-1],
+        "least:repeats": min(repeats),
+    }
+
+
 def _usage(mentions: list[Mention]) -> dict[str, float]:
-    whole = [m for m in mentions if (m.first, m.stop) == (m.run.start, m.run.stop)]
+    whole = [m for m in mentions if m.is_whole]
     features = {
         "count": log(len(mentions)),
         "count_whole": log(1 + len(whole)),
@@ -108,6 +138,7 @@ def _shape(mention: Mention) -> dict[str, float]:
         f"{size}:acronym": any(token.text.isupper() and len(token.text) > 1 for token in tokens),
         f"{size}:rare": any(not usual_tag(token.word) for token in tokens),
         "known_name": tokens[0].tag == "NNP" and usual_tag(tokens[0].text) == "NNP",
+        "verb_like": any(t.tag != "NNP" and usual_tag(t.word) in ("VB", "VBZ") for t in tokens),
         "command": " " in tokens[0].text,
         "path": "/" in label,
         "digit": any(map(str.isdigit, label)),

@@ -27,6 +27,7 @@ class Sentence:
     """Its offset in the text; negative in the context that came before."""
     block: Block
     heading: str
+    is_foreign: bool
 
     @property
     def end(self) -> int:
@@ -44,10 +45,6 @@ class Sentence:
     def encoding(self) -> Encoding:
         return get_encoder().encode(self.text)
 
-    @cached_property
-    def is_foreign(self) -> bool:
-        return is_foreign(self.text)
-
     @property
     def is_question(self) -> bool:
         return self.text.rstrip("*_)!").endswith(("?", "？"))
@@ -60,18 +57,20 @@ def read_sentences(text: str, context: str = "") -> list[Sentence]:
     # The context may begin anywhere, so its fences cannot be paired up.
     context = context.replace("```", "").replace("~~~", "") + ("```\n" if in_code else "")
     whole, heading = context + text, ""
+    blocks = [block for block in read_blocks(whole) if block.role != Role.CODE]
+    mostly_foreign = is_foreign(" ".join(whole[block.start : block.end] for block in blocks))
     sentences = []
-    for block in read_blocks(whole):
+    for block in blocks:
         if block.role == Role.HEADING:
             heading = whole[block.start : block.end]
         for start, end in _spans(whole, block):
-            sentences.append(Sentence(whole[start:end], start - len(context), block, heading))
+            said = whole[start:end]
+            foreign = is_foreign(said, among_foreign=mostly_foreign)
+            sentences.append(Sentence(said, start - len(context), block, heading, foreign))
     return sentences
 
 
 def _spans(text: str, block: Block) -> Iterator[tuple[int, int]]:
-    if block.role == Role.CODE:
-        return
     boundaries = _BOUNDARY.finditer(text, block.start, block.end)
     ends = [match.end() for match in boundaries if match["end"] and block.role == Role.PROSE]
     for start, end in zip([block.start, *ends], [*ends, block.end], strict=True):

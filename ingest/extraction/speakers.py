@@ -6,16 +6,19 @@ import regex
 
 from ingest.extraction.lexicon import usual_tag
 
-_ROLES = frozenset(
-    "agent ai assistant bot claude codex copilot human me model system user you".split()  # noqa: SIM905
+ASSISTANTS = frozenset(
+    {"agent", "ai", "assistant", "bot", "chatgpt", "claude", "codex", "copilot", "cursor", "gemini"}
 )
+
+_ROLES = ASSISTANTS | {"human", "me", "user", "you"}
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
 _TIME = rf"[\[(]?(?:\d{{4}}-\d\d-\d\d[ T])?{_CLOCK}Z?[\])]?"
 _NAME = r"@?(?P<name>\p{L}[\w.'-]{0,24}(?: \p{Lu}[\w.'-]{0,24})?)"
+_ASIDE = r"\([\w -]{1,20}\)"
 _LABELS = tuple(
     regex.compile(pattern)
     for pattern in (
-        rf"(?P<time>{_TIME} )?\**{_NAME}\**(?: (?P<time>{_TIME})| \([\w -]{{1,20}}\))?:\**(?:\s+|$)",
+        rf"(?P<time>{_TIME} )?\**{_NAME}\**(?: (?P<time>{_TIME})| {_ASIDE})?:\**(?:\s+|$)",
         rf"(?P<time>{_TIME} )?[<\[]{_NAME}[>\]]:?(?:\s+|$)",
         rf"\**{_NAME}\**[ ,—-]{{1,4}}(?P<time>{_TIME})\s*$",  # A line of its own, as Slack copies.
         rf"#{{1,4}} {_NAME}:?\s*$",

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ingest.extraction.layout import Role
-from ingest.extraction.proposals import accepted_among, is_proposal
+from ingest.extraction.proposals import accepted_among, is_advice, is_proposal
 from ingest.extraction.results import LeftOut
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.signals import PASSING_CUES, section_of, sentence_features
 from ingest.extraction.standalone import leans_on_context, with_context
 from memory.inference import infer_kind
-from memory.inference.cues import plain_words
 from memory.inference.kind import stated_kind
 from memory.inference.linear import load_model
 from memory.kinds import Kind
 
 WEIGHTS = Path(__file__).with_name("statement_weights.json")
-MIN_CONFIDENCE = 0.5
+MIN_CONFIDENCE = 0.65  # Above a half, because junk costs more than a miss.
+MIN_CONFIDENCE_IF_STATED = 0.3
 STATED_CONFIDENCE = 0.8
 MIN_WORDS = 3
 MAX_STATEMENT_CHARS = 1_000
@@ -84,11 +84,10 @@ def _judge(sentence: Sentence) -> float | str:
     if reason := _rule_out(sentence):
         return reason
     odds = load_model(WEIGHTS).predict(sentence_features(sentence), sentence.encoding.vector)
-    # "I decided to look at the logs" is narration, so only the team's choices are taken on trust.
-    if stated_kind(sentence.words) and "i" not in sentence.words:
-        odds["lasting"] = max(odds["lasting"], STATED_CONFIDENCE)
-    if odds["lasting"] >= MIN_CONFIDENCE:
-        return odds["lasting"]
+    # "I decided to look at the logs" is narration, so only others' choices get the lower bar.
+    is_stated = stated_kind(sentence.words) and "i" not in sentence.words
+    if odds["lasting"] >= (MIN_CONFIDENCE_IF_STATED if is_stated else MIN_CONFIDENCE):
+        return "proposal" if is_advice(sentence) else odds["lasting"]
     if odds[_OPEN] > odds["passing"] or section_of(sentence) == _OPEN:
         return _OPEN
     return "no context" if leans_on_context(sentence) else _passing_reason(sentence)
@@ -120,7 +119,7 @@ def _passing_reason(sentence: Sentence) -> str:
 def _is_unanswered(sentences: list[Sentence], position: int) -> bool:
     """Whether a question with some substance has no reply, nor an answer in its paragraph."""
     question = sentences[position]
-    if leans_on_context(question) or "you" in plain_words(question.text):
+    if leans_on_context(question) or "you" in question.words:
         return False
     if speaker := question.block.speaker:
         return all(later.block.speaker == speaker for later in sentences[position + 1 :])

@@ -14,14 +14,20 @@ _TOKEN = regex.compile(
     r"""(?P<code>`[^`\n]{1,200}`)
     | (?P<link>https?://[^\s)>]++)
     | \p{L}{1,6}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|re|ve|ll|d|m)\b
-    | (?:(?<!\S)(?:--|[./@]))? \w++ (?:(?:[-./@&]|::)\w++)*+ (?:\+\+|\#|\(\))?
+    | (?:(?<!\S)(?:--|[./@]))? \w++ (?:(?:[-./@&]|::)\w++)*+ (?:\+\+?\d*+(?!\w)|\#|\(\))?
     | [-=]> | [^\s*]""",
     regex.VERBOSE,
 )
 _IDENTIFIER = regex.compile(r"_|\p{Ll}\p{Lu}|\p{L}\p{L}(?:\.|::)\p{L}\p{L}|^[-./]+\w|\(\)|\+\+|\w#")
-_QUANTITY = regex.compile(r"\d[\d.,/-]*+(?:\p{Ll}{1,3}|[KMGT]B?|-\p{L}+)?|(?=.*\d)[\da-f-]{7,}")
+_QUANTITY = regex.compile(
+    r"Q[1-4]|\d[\d.,/-]*+(?:\p{Ll}{1,3}|[KMGT]B?|-\p{L}+)?|(?=.*\d)[\da-f-]{7,}"
+)
 _AUXILIARIES = frozenset(
     "am are be been being did do does had has have is was were 'm 're 's 've".split()  # noqa: SIM905
+)
+_INTERJECTIONS = frozenset(
+    """ah btw cheers fwiw fyi hello hey hi hm hmm imo lgtm lol nah nope oh ok okay oops thanks thx
+    ugh wow yeah yep yes""".split()  # noqa: SIM905
 )
 _SUBJECTS = frozenset({"i", "we", "you", "they"})
 _CLAUSE_OPENERS = frozenset(
@@ -72,6 +78,8 @@ def _look_up(match: regex.Match[str]) -> Token:
         part = "NNP"
     elif match["link"] or not any(map(str.isalnum, text)):
         part = "SYM"
+    elif word in _INTERJECTIONS:
+        part = "UH"
     elif _QUANTITY.fullmatch(text):
         part = "CD"
     elif text != text.lower() and word not in STOP_WORDS:
@@ -95,7 +103,8 @@ def _word_tag(word: str) -> str:
 
 def _ignore_capital(token: Token) -> None:
     """A capital that only opens a sentence does not make a name."""
-    is_word = usual_tag(token.word) or token.word.endswith(("ed", "ing", "ly"))
+    is_plural = token.word.endswith("s") and usual_tag(token.word[:-1]) in ("NN", "VB")
+    is_word = is_plural or usual_tag(token.word) or token.word.endswith(("ed", "ing", "ly"))
     if token.text[1:].islower() and not token.is_code and token.tag == "NNP" and is_word:
         token.tag = _word_tag(token.word)
 
@@ -122,7 +131,8 @@ def _in_context(token: Token, before: Token, ahead: list[Token], *, has_verb: bo
     if token.tag in ("VBD", "VBN"):
         return _past_form(token, before, ahead, has_verb=has_verb)
     if token.tag == "VBG" and before.word not in _AUXILIARIES:
-        is_thing = before.tag in ("DT", "JJ", "NN", "NNP") or _is_finite(ahead[0])
+        is_whole = before.tag in ("IN", "CC", "SYM") and ahead[0].tag in ("", "SYM", "CC")
+        is_thing = is_whole or before.tag in ("DT", "JJ", "NN", "NNP") or _is_finite(ahead[0])
         return "NN" if is_thing and ahead[0].tag not in _BEFORE_OBJECT else "VBG"
     return token.tag
 
@@ -147,7 +157,8 @@ def _s_form(token: Token, before: Token, ahead: list[Token], *, has_verb: bool) 
     if before.word in ("it", "he", "she", "which", "that", "this", "never", "always"):
         return "VBZ"
     if before.tag not in NOUNS or _is_finite(ahead[0]):
-        return token.tag if before.tag == "CC" or before.word == "," else "NNS"
+        may_be_verb = before.tag == "CC" or before.word in (",", ":")
+        return token.tag if may_be_verb and not _is_finite(ahead[0]) else "NNS"
     if token.tag == "VBZ":
         return "NNS" if has_verb and ahead[0].tag in ("", "SYM", "IN", "CC") else "VBZ"
     bases = (token.word[:-1], token.word[:-2], token.word[:-3] + "y")
@@ -162,8 +173,8 @@ def _past_form(token: Token, before: Token, ahead: list[Token], *, has_verb: boo
         return "VBN"
     if before.tag == "PRP" or (before.tag in NOUNS and not has_verb and not _verb_follows(ahead)):
         return "VBD"
-    if _opens_clause(before):
-        return "VBN" if _verb_follows(ahead) else "VBD"
+    if _opens_clause(before) and not _verb_follows(ahead):
+        return "VBD"
     return "JJ" if ahead[0].tag in NOUNS and before.tag not in NOUNS else "VBN"
 
 
@@ -178,7 +189,7 @@ def _is_finite(token: Token) -> bool:
 def _verb_follows(ahead: list[Token]) -> bool:
     """Whether the clause's own verb is still to come."""
     for token in ahead:
-        if token.word in _CLAUSE_OPENERS or token.tag in ("CC", "TO", "DT"):
+        if token.word in _CLAUSE_OPENERS or token.tag in ("CC", "TO", "DT", "WRB"):
             return False
         if _is_finite(token):
             return True

@@ -50,15 +50,17 @@ class Cues:
         ]
 
 
-# These settle a memory's kind, which is the name of their group.
+# These settle a memory's kind, which is the name of their group. The earliest one wins.
 DECISIVE_CUES = Cues(
     {
         "decision": """decided, chose, have chosen, was chosen, were chosen, decision :, opted,
             settled on, we agreed, team agreed, ^ agreed to, ^ agreed that, ^ agreed :, we picked,
-            we went with, are going with""",
+            we went with, are going with, we said no, we stay on, are staying on,
+            are sticking with""",
         "preference": "prefers, i prefer, we prefer, they prefer, would prefer, preference :",
         "task": """^ todo, todo :, ^ fixme, ^ to do :, still needs, still need, action item :,
-            ^ next step :, ^ next steps :""",
+            ^ next step :, ^ next steps :, not decided, not yet decided, not been decided,
+            to be decided""",
         "convention": "^ convention :, ^ rule :, by convention",
         "gotcha": "gotcha :, ^ pitfall :, ^ caveat :, ^ warning :, ^ beware, ^ watch out",
         "correction": "^ correction :",
@@ -73,8 +75,10 @@ CUES = Cues(
             go with, going with, stick with, sticking with, stay on, stay with, stays on, adopt,
             adopted, adopting, standardise, standardize, standardised, standardized, ruled out,
             rejected, in favour of, in favor of, by design, deliberately, on purpose, concluded,
-            we will use, we are keeping, we keep, we dropped, we switched, we moved, consensus,
-            voted, abandoned, we use, intentionally, landed on""",
+            we will use, we are keeping, we keep, we dropped, we switched, we moved, voted,
+            abandoned, we use, intentionally, landed on""",
+        "finding": """found that, learned, learnt, discovered, noticed that, realised, realized,
+            note that, remember that, keep in mind, bear in mind, til, fyi, caused by""",
         "alternative": "instead, rather than, over, replaces, in exchange, trade off, tradeoff",
         "reason": "because, since, so that, which is why, due to, to avoid, to keep, to prevent",
         "consequence": "so, otherwise, or else, therefore, which means, hence, causes, leads to",

@@ -13,8 +13,16 @@ from memory.terms import STOP_WORDS
 WEIGHTS = Path(__file__).with_name("kind_weights.json")
 MIN_PROBABILITY = 0.3
 
-_CONTRAST = regex.compile(r"[,;] (?:and )?not ")
-_DENIALS = frozenset({"not", "never", "nobody", "yet", "be"})  # "To be decided."
+_JOINS = regex.compile(
+    r"[,;] (?:(?P<contrast>(?:and )?not)|(?P<therefore>so)|(?P<because>as|since|because)"
+    r"|(?P<aside>which)|(?P<however>but|while|whereas|unlike)) "
+)
+# A text's subject alone never makes it one of these.
+_NEEDS_EVIDENCE = {
+    "task": {"unfinished", "intention"},
+    "decision": {"choice", "alternative", "reason", "because", "contrast", "word:we"},
+    "preference": {"liking", "word:i", "word:me", "word:my"},
+}
 
 
 def infer_kind(text: str, vector: Vector) -> Kind:
@@ -24,18 +32,15 @@ def infer_kind(text: str, vector: Vector) -> Kind:
         return kind
     features = wording_features(text, words)
     probabilities = load_model(WEIGHTS).predict(features, vector)
-    if "unfinished" not in features and "intention" not in features:
-        del probabilities[Kind.TASK]  # A topic alone does not make something unfinished.
+    for unlikely, evidence in _NEEDS_EVIDENCE.items():
+        if evidence.isdisjoint(features):
+            del probabilities[unlikely]
     best = max(probabilities, key=probabilities.__getitem__)
     return Kind(best) if probabilities[best] >= MIN_PROBABILITY else Kind.FACT
 
 
 def stated_kind(words: list[str]) -> Kind | None:
     """The kind that the words name outright, as "we decided" does."""
-    if "decided" in words:
-        at = words.index("decided")
-        if _DENIALS.intersection(words[max(at - 2, 0) : at]):
-            words = words[:at]
     return next(map(Kind, DECISIVE_CUES.find(words)), None)
 
 
@@ -45,6 +50,4 @@ def wording_features(text: str, words: list[str]) -> dict[str, float]:
     features |= dict.fromkeys(["bias", *CUES.find(words)], 1.0)
     if words[1] in STOP_WORDS:
         features[f"opens:{words[1]}"] = 0.5
-    if _CONTRAST.search(text, endpos=MAX_CHARS):
-        features["contrast"] = 1.0
-    return features
+    return features | {match.lastgroup or "": 1.0 for match in _JOINS.finditer(text[:MAX_CHARS])}
