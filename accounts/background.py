@@ -1,0 +1,32 @@
+"""Postgres holds all pending work. Celery only wakes workers, so a lost message loses nothing."""
+
+import logging
+import time
+from collections.abc import Iterator
+
+from celery import current_app
+from django.db import transaction
+from kombu.exceptions import OperationalError
+
+SLICE_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+def wake(task_name: str) -> None:
+    """Once the transaction commits. If Redis is down, the next scheduled sweep does the same."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(task_name, retry=False, expires=60)
+        except OperationalError:
+            logger.warning("Redis is unreachable; %s waits for the next sweep.", task_name)
+
+    transaction.on_commit(send, robust=True)
+
+
+def time_slice() -> Iterator[None]:
+    """Loop for a few seconds. A task then queues itself again, and lets others have a turn."""
+    deadline = time.monotonic() + SLICE_SECONDS
+    while time.monotonic() < deadline:
+        yield

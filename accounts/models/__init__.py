@@ -1,0 +1,24 @@
+from accounts.models.audit import Attributed, AuditEntry
+from accounts.models.keys import ApiKey
+from accounts.models.oauth import AccessToken, Application, Grant, IDToken, RefreshToken
+from accounts.models.replies import StoredReply
+from accounts.models.teams import Membership, Team, TenantModel
+from accounts.models.usage import Usage
+from accounts.models.users import User
+
+__all__ = [
+    "AccessToken",
+    "ApiKey",
+    "Application",
+    "Attributed",
+    "AuditEntry",
+    "Grant",
+    "IDToken",
+    "Membership",
+    "RefreshToken",
+    "StoredReply",
+    "Team",
+    "TenantModel",
+    "Usage",
+    "User",
+]

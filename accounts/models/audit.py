@@ -1,0 +1,34 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from accounts.models.teams import TenantModel
+
+
+class Attributed(TenantModel):
+    """A row that says who acted. With neither a user nor a key, it was the service itself."""
+
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,  # History outlives accounts.
+    )
+    key_id = models.UUIDField(null=True)
+    client = models.CharField(max_length=255, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class AuditEntry(Attributed):
+    """A change to the team itself: its members, keys and policies. It holds ids, never text."""
+
+    action = models.CharField(max_length=40)
+    target = models.CharField(max_length=100, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["team", "-id"], name="audit_newest")]

@@ -1,0 +1,33 @@
+"""The one spelling of a namespace's name. It lives here because keys are limited by name."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from accounts.inputs import label
+
+DEFAULT = "default"
+PRIVATE = "@me"
+EVERY = "*"
+MAX_LENGTH = 200
+
+_URL_REMOTE = re.compile(r"(?:git\+)?(?:https?|ssh|git)://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)")
+_SCP_REMOTE = re.compile(r"(?:[^/@:\s]+@([^/:\s]+)|([^/@:\s]+\.[a-z]{2,})):/?(\S+)")
+
+
+def normalise(name: str) -> str:
+    """Lower-case the name, and turn any form of a git remote into `host/path`."""
+    name = unicodedata.normalize("NFC", name.strip().lower())
+    if remote := _URL_REMOTE.fullmatch(name) or _SCP_REMOTE.fullmatch(name):
+        name = "/".join(filter(None, remote.groups())).rstrip("/").removesuffix(".git")
+    if name == EVERY or (name.startswith("@") and name != PRIVATE):
+        raise ValueError(f"A name cannot be {EVERY}, and only {PRIVATE} may start with @")
+    return name
+
+
+NamespaceName = Annotated[str, *label(MAX_LENGTH), AfterValidator(normalise)]
+NamespaceOrEvery = Annotated[
+    str, *label(MAX_LENGTH), AfterValidator(lambda name: name if name == EVERY else normalise(name))
+]
