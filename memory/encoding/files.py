@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
+
 # The quantized file comes first: it is three times as fast and recalls as well.
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 
 
-class ModelUnavailable(Exception):
+class ModelUnavailable(ImproperlyConfigured):
     """The message is one sentence for the operator."""
 
 
@@ -61,7 +63,8 @@ def _download(name: str, folder: Path) -> None:
 
 
 def _download_files(name: str, staging: Path) -> None:
-    from huggingface_hub import hf_hub_download  # Slow to import, and rarely needed.
+    # Slow to import, and rarely needed.
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import EntryNotFoundError
 
     def download_if_present(filename: str) -> bool:
@@ -69,6 +72,7 @@ def _download_files(name: str, staging: Path) -> None:
             hf_hub_download(name, filename, local_dir=staging)
         return (staging / filename).is_file()
 
+    get_hf_file_metadata(hf_hub_url(name, TOKENIZER))  # Offline, a download would retry for long.
     hf_hub_download(name, TOKENIZER, local_dir=staging)
     if not any(download_if_present(filename) for filename in WEIGHTS):
         raise FileNotFoundError("no ONNX weights")

@@ -1,0 +1,64 @@
+"""Find the items that could go into a briefing, each group's best first."""
+
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.principal import Principal
+from memory import records
+from memory.briefing.groups import GROUP_OF_KIND, Group, Item
+from memory.graph import concepts
+from memory.models import Session
+from memory.namespaces import Space
+from memory.recall.ranking import rank
+from memory.recall.scoring import RELEVANT
+from memory.search.scope import Scope
+
+MOST_RELEVANT = 50
+
+
+def memories(
+    principal: Principal, spaces: Sequence[Space], task: str | None, per_group: int
+) -> list[Item]:
+    """What bears on the task comes first; the rest of each group is filled with the latest."""
+    scope = Scope.of_live(principal.team_id, [space.id for space in spaces], principal.actor)
+    ids = list(dict.fromkeys(_standing(scope, per_group)))
+    scores: dict[int, float] = {}
+    if task:
+        ranked = rank(task, scope, spaces, limit=MOST_RELEVANT, now=timezone.now(), also=ids)
+        scores = {one.id: one.score for one in ranked}
+        ids = list(dict.fromkeys([*(one.id for one in ranked if one.score >= RELEVANT), *ids]))
+    found = records.load_fields(principal, ids)
+    loaded = {one: records.Memory(**found[one]) for one in ids if one in found}
+    return [
+        Item(_group_of(memory), memory.text, memory, scores.get(engram_id))
+        for engram_id, memory in loaded.items()
+    ]
+
+
+def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -> list[Item]:
+    open_to_all = [space.id for space in spaces if not space.is_reviewed_first]
+    sessions = Session.objects.filter(
+        Q(namespace_id__in=open_to_all) | Q(actor=principal.actor),
+        team_id=principal.team_id,
+        namespace_id__in=[space.id for space in spaces],
+    ).exclude(summary="")
+    summaries = sessions.order_by("-active_at").values_list("summary", flat=True)[:limit]
+    return [Item(Group.ACTIVITY, summary) for summary in summaries]
+
+
+def recent_concepts(principal: Principal, names: Sequence[str] | None, limit: int) -> list[Item]:
+    latest = concepts.recent(concepts.readable_mentions(principal, names), limit)
+    return [Item(Group.CONCEPTS, concept.label) for concept in latest]
+
+
+def _standing(scope: Scope, per_group: int) -> Iterator[int]:
+    yield from scope.where("e.pinned").newest(100)
+    for group in dict.fromkeys(GROUP_OF_KIND.values()):
+        kinds = [kind for kind, its_group in GROUP_OF_KIND.items() if its_group == group]
+        yield from scope.where("NOT e.pinned").of_kinds(kinds).newest(per_group)
+
+
+def _group_of(memory: records.Memory) -> Group:
+    return Group.PINNED if memory.pinned else GROUP_OF_KIND[memory.kind]

@@ -1,0 +1,43 @@
+"""What a briefing is made of, in the order that it is read."""
+
+import enum
+from dataclasses import dataclass
+
+from memory.kinds import Kind
+from memory.records import Memory
+
+
+class Group(enum.StrEnum):
+    CONTINUING = "Continuing"
+    LEFT_OPEN = "Left open"
+    PINNED = "Pinned rules"
+    DECISIONS = "Decisions"
+    ISSUES = "Known issues"
+    PREFERENCES = "Preferences and conventions"
+    WORKFLOWS = "Workflows"
+    FACTS = "Facts and terms"
+    TASKS = "Open tasks"
+    ACTIVITY = "Recent activity"
+    CONCEPTS = "Recent concepts"
+
+
+GROUP_OF_KIND = {
+    Kind.DECISION: Group.DECISIONS,
+    Kind.GOTCHA: Group.ISSUES,
+    Kind.CORRECTION: Group.ISSUES,
+    Kind.PREFERENCE: Group.PREFERENCES,
+    Kind.CONVENTION: Group.PREFERENCES,
+    Kind.PROCEDURE: Group.WORKFLOWS,
+    Kind.FACT: Group.FACTS,
+    Kind.TERMINOLOGY: Group.FACTS,
+    Kind.TASK: Group.TASKS,
+    Kind.EPISODE: Group.ACTIVITY,
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    group: Group
+    text: str
+    memory: Memory | None = None
+    score: float | None = None

@@ -1,0 +1,81 @@
+"""Edit, forget and restore one memory."""
+
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from accounts.errors import Conflict
+from accounts.inputs import EndInstant, Input, Instant
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory import access, fields, records
+from memory.history import CONTENT_FIELDS, RETIRED, Change
+from memory.kinds import Kind
+from memory.models import LIVE, Status
+from memory.records import Memory
+from memory.redaction import Redaction, scrub
+
+
+class MemoryEdit(Input):
+    text: fields.Text | None = None
+    kind: Kind | None = None
+    entity: fields.OptionalName | None = None
+    heading: fields.Source | None = None
+    tags: fields.Tags | None = None
+    confidence: fields.Share | None = None
+    pinned: fields.Switch | None = None
+    occurred_at: Instant | None = None
+    expires_at: EndInstant | None = None
+    source: fields.Source | None = None
+    metadata: fields.Metadata | None = None
+    version: Annotated[int, Field(ge=1), fields.Number] | None = Field(
+        None, description="The version that you read. The edit is refused if it has changed since."
+    )
+
+
+class Edited(Memory):
+    redactions: list[Redaction]
+
+
+def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edited:
+    edit, redactions = scrub(edit)
+    with enter_team(principal.team_id):
+        [engram] = access.lock(principal, [memory_id])
+        if engram.status in RETIRED:
+            raise Conflict(f"This memory is {engram.status}; restore it first.", field="id")
+        if edit.version not in (None, engram.version):
+            raise Conflict(
+                f"Someone has changed this memory; read version {engram.version} and edit that.",
+                field="version",
+            )
+        with Change(principal, "edited") as change:
+            change.set_content(
+                engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_none=True)
+            )
+            if edit.pinned not in (None, engram.pinned):
+                access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")
+                change.set_state(
+                    [engram], "pinned" if edit.pinned else "unpinned", pinned=edit.pinned
+                )
+        return Edited(
+            **records.load_fields(principal, [engram.id])[engram.id], redactions=redactions
+        )
+
+
+def forget_memory(principal: Principal, memory_id: UUID) -> Memory:
+    with enter_team(principal.team_id):
+        [engram] = access.lock(principal, [memory_id])
+        with Change(principal, "forgotten") as change:
+            change.set_state([engram], status=Status.FORGOTTEN)
+        return records.load(principal, [engram.id])[0]
+
+
+def restore_memory(principal: Principal, memory_id: UUID) -> Memory:
+    """Bring back a memory that was forgotten, superseded or archived."""
+    with enter_team(principal.team_id):
+        [engram] = access.lock(principal, [memory_id])
+        if engram.status not in LIVE:
+            with Change(principal, "restored") as change:
+                change.set_state([engram], status=engram.live_status, superseded_by_id=None)
+        return records.load(principal, [engram.id])[0]

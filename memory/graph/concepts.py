@@ -1,0 +1,209 @@
+"""Read concepts. A caller sees only what the mentions that they may read support."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Value
+from django.db.models.functions import Cast
+from pydantic import BaseModel, Field
+
+from accounts.errors import NotFound
+from accounts.inputs import Input
+from accounts.namespace_names import EVERY, NamespaceOrEvery
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory import fields, namespaces
+from memory.encoding import get_encoder
+from memory.graph import labels, meanings
+from memory.models import Mention, Status
+from memory.models.graph import SignsField
+
+MAX_EVIDENCE = 20
+MIN_SIMILARITY = 0.35
+# Enough recent mentions to fill a page of distinct concepts, without reading the whole graph.
+_MENTIONS_PER_CONCEPT = 20
+
+
+class ConceptListing(Input):
+    query: fields.Name | None = Field(None, description="Search by meaning; else the most recent.")
+    ontology: fields.Name | None = None
+    namespace: NamespaceOrEvery | None = None
+    limit: fields.Limit = 20
+
+
+class ConceptName(BaseModel):
+    id: UUID
+    label: str
+
+
+class ConceptSummary(ConceptName):
+    ontology: str = Field(description="Of its latest mention.")
+    epoch: int
+    similarity: float | None = None
+
+
+class ConceptList(BaseModel):
+    results: list[ConceptSummary]
+
+
+class Evidence(BaseModel):
+    quote: str
+    namespace: str
+    ontology: str
+    epoch: int
+    at: datetime
+    filename: str | None
+    job: UUID | None
+    memory: UUID | None
+
+
+class ConceptDetails(ConceptName):
+    aliases: list[str]
+    ontologies: list[str]
+    epoch: int
+    mentions: int
+    evidence: list[Evidence]
+
+
+class Ontology(BaseModel):
+    name: str
+    concepts: int
+    documents: int
+    epoch: int
+
+
+class OntologyList(BaseModel):
+    results: list[Ontology]
+
+
+def readable_mentions(
+    principal: Principal, names: Sequence[str] | None = (EVERY,)
+) -> QuerySet[Mention]:
+    """Call this inside the team."""
+    own_pending = Q(engram__status=Status.PENDING, engram__actor=principal.actor)
+    return Mention.objects.filter(
+        Q(engram__status=Status.ACTIVE)
+        | own_pending
+        | Q(document__approved=True)
+        | Q(document__actor=principal.actor),
+        team_id=principal.team_id,
+        namespace_id__in=namespaces.readable_ids(principal, names),
+        epoch__isnull=False,
+    )
+
+
+def list_concepts(principal: Principal, listing: ConceptListing) -> ConceptList:
+    with enter_team(principal.team_id):
+        mentions = readable_mentions(principal, [listing.namespace] if listing.namespace else None)
+        if listing.ontology:
+            mentions = mentions.filter(ontology=listing.ontology)
+        if listing.query:
+            return ConceptList(results=search(mentions, listing.query, listing.limit))
+        return ConceptList(results=recent(mentions, listing.limit))
+
+
+def get_concept(principal: Principal, concept_id: UUID) -> ConceptDetails:
+    with enter_team(principal.team_id):
+        return details(readable_mentions(principal), concept_id)
+
+
+def list_ontologies(principal: Principal) -> OntologyList:
+    with enter_team(principal.team_id):
+        rows = (
+            readable_mentions(principal, None)
+            .values(name=F("ontology"))
+            .annotate(
+                concepts=Count("concept", distinct=True),
+                documents=Count("document", distinct=True),
+                latest=Max("epoch"),
+            )
+            .order_by("-latest", "name")
+        )
+        return OntologyList(results=[Ontology(**row, epoch=row["latest"]) for row in rows])
+
+
+def recent(mentions: QuerySet[Mention], limit: int) -> list[ConceptSummary]:
+    """A concept that is met again moves up. In an epoch, its document's concepts come first."""
+    latest = mentions.filter(is_alias=False).order_by(
+        "-epoch", F("engram_id").desc(nulls_first=True), "-salience", "id"
+    )
+    return _first_of_each(latest[: limit * _MENTIONS_PER_CONCEPT])[:limit]
+
+
+def search(mentions: QuerySet[Mention], query: str, limit: int) -> list[ConceptSummary]:
+    """One bit a dimension finds the near mentions, and their full vectors order them."""
+    vector, key = meanings.vector_of(query), labels.key_of(query)
+    asked = Cast(Value(meanings.signs(vector)), SignsField())
+    distance = Func(
+        "meaning", asked, function="bit_count", arg_joiner=" # ", output_field=IntegerField()
+    )
+    near = mentions.filter(model=get_encoder().model_id).order_by(distance)[: limit * 5]
+    named = mentions.filter(key=key).order_by("-epoch")[:limit]
+    found = _first_of_each([*named, *near])[: limit * 2]
+    for concept in found:
+        cosine = float(meanings.vector_of(concept.label) @ vector)
+        concept.similarity = 1.0 if labels.key_of(concept.label) == key else round(cosine, 3)
+    found = [concept for concept in found if (concept.similarity or 0) >= MIN_SIMILARITY]
+    label_of = names_of(mentions, [concept.id for concept in found])
+    for concept in found:
+        concept.label = label_of.get(concept.id, concept.label)  # It may have matched an alias.
+    return sorted(found, key=lambda concept: -(concept.similarity or 0))[:limit]
+
+
+def details(mentions: QuerySet[Mention], concept_id: UUID) -> ConceptDetails:
+    own = mentions.filter(concept_id=concept_id)
+    label = names_of(mentions, [concept_id]).get(concept_id)
+    if label is None:
+        raise NotFound("There is no concept with this id.", field="id")
+    quoted = own.filter(is_alias=False)
+    latest = list(
+        quoted.select_related("namespace", "document", "engram").order_by("-epoch", "-id")[
+            :MAX_EVIDENCE
+        ]
+    )
+    return ConceptDetails(
+        id=concept_id,
+        label=label,
+        aliases=sorted(set(own.values_list("label", flat=True).distinct()) - {label}),
+        ontologies=sorted(own.values_list("ontology", flat=True).distinct()),
+        epoch=latest[0].epoch or 0,
+        mentions=quoted.count(),
+        evidence=[_evidence(one, quote) for one in latest for quote in one.quotes][:MAX_EVIDENCE],
+    )
+
+
+def names_of(mentions: QuerySet[Mention], concept_ids: Iterable[UUID]) -> dict[UUID, str]:
+    """Each concept's most used label."""
+    rows = mentions.filter(concept_id__in=list(concept_ids), is_alias=False)
+    uses: dict[UUID, Counter[str]] = defaultdict(Counter)
+    counted = rows.values_list("concept_id", "label").annotate(Count("id")).order_by("label")
+    for concept_id, label, count in counted:
+        uses[concept_id][label] = count
+    return {concept_id: counts.most_common(1)[0][0] for concept_id, counts in uses.items()}
+
+
+def _first_of_each(mentions: Iterable[Mention]) -> list[ConceptSummary]:
+    first: dict[UUID, Mention] = {}
+    for mention in mentions:
+        first.setdefault(mention.concept_id, mention)
+    return [
+        ConceptSummary(
+            id=one.concept_id, label=one.label, ontology=one.ontology, epoch=one.epoch or 0
+        )
+        for one in first.values()
+    ]
+
+
+def _evidence(mention: Mention, quote: str) -> Evidence:
+    return Evidence(
+        quote=quote,
+        namespace=mention.namespace.name,
+        ontology=mention.ontology,
+        epoch=mention.epoch or 0,
+        at=mention.created_at,
+        filename=mention.document.filename if mention.document else None,
+        job=mention.document.uuid if mention.document else None,
+        memory=mention.engram.uuid if mention.engram else None,
+    )

@@ -1,0 +1,92 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from uuid6 import uuid7
+
+from accounts.models import Attributed
+from memory.kinds import Kind
+from memory.models.documents import Document
+from memory.models.namespaces import Namespace, Session
+
+
+class Status(models.TextChoices):
+    ACTIVE = "active"
+    PENDING = "pending"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
+    FORGOTTEN = "forgotten"
+
+
+LIVE = (Status.ACTIVE, Status.PENDING)
+
+
+class Engram(Attributed):
+    """One memory. Callers know it by `uuid`; the narrow `id` keeps the search index small."""
+
+    uuid = models.UUIDField(default=uuid7, help_text="Ordered by time, so lists page by it.")
+    namespace = models.ForeignKey(Namespace, models.PROTECT, db_index=False)
+    actor = models.CharField(max_length=50)
+
+    text = models.TextField()
+    fingerprint = models.BigIntegerField(help_text="Equal for texts that certainly say the same.")
+    kind = models.CharField(max_length=20, choices=Kind)
+    entity = models.TextField(blank=True)
+    heading = models.TextField(blank=True)
+    tags = ArrayField(models.TextField(), default=list)
+    confidence = models.FloatField(default=1.0)
+    metadata = models.JSONField(default=dict)
+    source = models.TextField(blank=True)
+    occurred_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    version = models.PositiveIntegerField(default=1)
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.ACTIVE)
+    pinned = models.BooleanField(default=False)
+    reviewed = models.BooleanField(default=False)
+    held = models.BooleanField(
+        default=False, help_text="Never approved, so hidden from teammates in any status."
+    )
+    superseded_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="supersedes", db_index=False
+    )
+    recorded_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+    retired_at = models.DateTimeField(null=True, help_text="When it stopped being believed.")
+
+    session = models.ForeignKey(Session, models.SET_NULL, null=True, db_index=False)
+    position = models.PositiveIntegerField(null=True)
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "uuid"], name="engram_by_uuid")]
+        indexes = [
+            models.Index(fields=["team", "namespace", "fingerprint"], name="engram_same_text"),
+            models.Index(
+                fields=["team", "namespace", "kind", "occurred_at"], name="engram_by_kind"
+            ),
+            models.Index(
+                fields=["team", "namespace", "kind", "occurred_at"],
+                condition=models.Q(pinned=True),
+                name="engram_pinned",
+            ),
+            models.Index(
+                fields=["session", "position"],
+                condition=models.Q(session__isnull=False),
+                name="engram_in_session",
+            ),
+            models.Index(
+                fields=["document"],
+                condition=models.Q(document__isnull=False),
+                name="engram_from_document",
+            ),
+            models.Index(
+                fields=["superseded_by"],
+                condition=models.Q(superseded_by__isnull=False),
+                name="engram_successor",
+            ),
+        ]
+
+    @property
+    def live_status(self) -> Status:
+        """The status that it returns to when it is restored."""
+        return Status.PENDING if self.held else Status.ACTIVE

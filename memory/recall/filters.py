@@ -1,0 +1,59 @@
+"""A recall's filters, as one scope that every search path applies before its limit."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from django.utils import timezone
+from pydantic import Field, model_validator
+
+from accounts.errors import Invalid
+from accounts.inputs import EndInstant, Input, Instant
+from accounts.principal import Principal
+from memory import fields
+from memory.kinds import Kind
+from memory.namespaces import NamespaceNames
+from memory.search.scope import Scope
+
+_SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
+_UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"
+_BELIEVED = "e.recorded_at <= %(then)s AND (e.retired_at IS NULL OR e.retired_at > %(then)s)"
+_CONDITIONS = {
+    "tags": "e.tags && %(tags)s::text[]",
+    "entity": "lower(e.entity) = lower(%(entity)s)",
+    "since": "e.occurred_at >= %(since)s",
+    "until": "e.occurred_at <= %(until)s",
+}
+
+
+class Filters(Input):
+    namespaces: NamespaceNames | None = Field(None, description='["*"] is all that you may read.')
+    kinds: Annotated[list[Kind], Field(max_length=50)] = []
+    tags: fields.Tags = Field([], description="Any of these.")
+    entity: fields.Name | None = None
+    since: Instant | None = None
+    until: EndInstant | None = None
+    as_of: EndInstant | None = Field(None, description="Recall what was believed at this time.")
+    include_archived: fields.Switch = False
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise Invalid("Give a time that is not before since.", field="until")
+        return self
+
+
+def scope_of(principal: Principal, filters: Filters, namespace_ids: Sequence[int]) -> Scope:
+    scope = _by_status(principal, filters, namespace_ids)
+    for name, condition in _CONDITIONS.items():
+        if value := getattr(filters, name):
+            scope = scope.where(condition, **{name: value})
+    return scope.of_kinds(filters.kinds) if filters.kinds else scope
+
+
+def _by_status(principal: Principal, filters: Filters, namespace_ids: Sequence[int]) -> Scope:
+    if not (filters.as_of or filters.include_archived):
+        return Scope.of_live(principal.team_id, namespace_ids, principal.actor)
+    scope = Scope(principal.team_id, namespace_ids)
+    where = scope.where if filters.as_of else scope.where_usually
+    then = filters.as_of or timezone.now()
+    return where(f"{_SHOWN} AND {_UNEXPIRED} AND {_BELIEVED}", actor=principal.actor, then=then)

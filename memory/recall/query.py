@@ -1,0 +1,125 @@
+"""Stage 1: read what a query asks for. No query is malformed; what is not syntax is words."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import regex
+
+from memory.kinds import Kind
+from memory.recall.dates import Period, find_period
+from memory.terms import fold, stem, terms
+
+MAX_ALTERNATIVES = 8
+MAX_TERMS = 48
+MAX_WORDS = 120
+MAX_PHRASES = 4
+
+_KIND_WORDS = {
+    Kind.DECISION: "decided decision chose chosen agreed adr",
+    Kind.PREFERENCE: "prefer preference",
+    Kind.CONVENTION: "convention rule guideline pattern",
+    Kind.GOTCHA: "gotcha bug issue error problem pitfall caveat",
+    Kind.CORRECTION: "correction mistake",
+    Kind.TERMINOLOGY: "terminology glossary jargon",
+    Kind.PROCEDURE: "procedure workflow process runbook howto",
+    Kind.FACT: "fact",
+    Kind.TASK: "task todo",
+    Kind.EPISODE: "episode",
+}
+_KIND_OF_TERM = {stem(word): kind for kind, words in _KIND_WORDS.items() for word in words.split()}
+# Words that ask for a list without saying of what: "show recent decisions".
+_LISTING_TERMS = frozenset(
+    terms("recent recently latest past known open show list team made happened learned anything")
+)
+
+_QUOTED = regex.compile(r'["“]([^"“”\n]{1,200})["”]')
+_OR = regex.compile(r'"[^"\n]{0,200}"(*SKIP)(*FAIL)|(?<=\s)OR(?=\s)')
+_PATH = regex.compile(r"[^/\\]*[/\\].*")
+_WORD = regex.compile(r"\w{4,200}", regex.ASCII)
+# GitHub and iOS are names, not code, so a change of case alone does not make an identifier.
+_CODE_LIKE = regex.compile(
+    r"[^_]_[^_]|[A-Za-z]\d{3}|^[a-z]{2,}[A-Z][a-z]|(?:[A-Z][a-z]+){3}|[a-z](?:Error|Exception)$"
+)
+_ASKS_WHEN = regex.compile(
+    r"\s*(?:when|how long|(?:what|which) (?:year|month|day|date))\b", regex.I
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    """One thing to search for. A request's query may have several of these as alternatives."""
+
+    text: str
+    terms: tuple[str, ...]
+    subject_terms: tuple[str, ...]
+    """The terms that name neither a kind nor a date."""
+    identifiers: tuple[str, ...]
+    phrases: tuple[str, ...]
+    kinds: frozenset[Kind]
+    period: Period | None
+    asks_when: bool
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether it names only kinds or a period, as "decisions last week" does."""
+        return bool(self.kinds or self.period) and not self.subject_terms and not self.phrases
+
+    @property
+    def wording(self) -> str:
+        """What the model reads. Pasted output has its point at the start or at the end."""
+        return " ".join(_both_ends(self.text.split(), MAX_WORDS))
+
+
+def parse(text: str, now: datetime) -> list[Query]:
+    parts = [part.strip() for part in _OR.split(text) if part.strip()]
+    if not 1 <= len(parts) <= MAX_ALTERNATIVES:
+        parts = [text]
+    if len(parts) == 1:
+        parts += _focal_points(text)
+    return [_parse_one(part, now) for part in dict.fromkeys(parts)][:MAX_ALTERNATIVES]
+
+
+def directory_names(text: str) -> set[str]:
+    """The whole query, and every ending of each path in it, as a namespace might be named."""
+    names = {text.strip().lower()}
+    for word in text.lower().split()[:MAX_WORDS]:
+        if _PATH.fullmatch(word):
+            segments = _segments(word.removesuffix(".git"))[-6:]
+            names.update("/".join(segments[start:]) for start in range(len(segments)))
+    return names
+
+
+def _focal_points(text: str) -> list[str]:
+    """Parts that say more alone than the whole: each path's end, or a traceback's last line."""
+    words, lines = text.split(), text.strip().splitlines()
+    paths = [word for word in words if _PATH.fullmatch(word)]
+    if len(paths) * 2 > len(words):
+        return [ending for path in paths if (ending := "/".join(_segments(path)[-2:]))]
+    return [lines[-1].strip()] if len(lines) > 2 and len(lines[-1].split()) > 2 else []
+
+
+def _parse_one(text: str, now: datetime) -> Query:
+    found = _both_ends(list(dict.fromkeys(terms(text))), MAX_TERMS)
+    period = find_period(text[:1000], now)
+    not_subjects = _LISTING_TERMS.union(_KIND_OF_TERM, terms(period.phrase) if period else ())
+    codes = [terms(word)[-1:] for word in set(_WORD.findall(text)) if _CODE_LIKE.search(word)]
+    identifiers = _both_ends(sorted({term for code in codes for term in code}), MAX_TERMS)
+    phrases = [" ".join(fold(phrase).split()) for phrase in _QUOTED.findall(text)[:MAX_PHRASES]]
+    return Query(
+        text=text,
+        terms=tuple(dict.fromkeys([*found, *identifiers])),
+        subject_terms=tuple(term for term in found if term not in not_subjects),
+        identifiers=tuple(identifiers),
+        phrases=tuple(filter(None, phrases)),
+        kinds=frozenset(_KIND_OF_TERM[term] for term in found if term in _KIND_OF_TERM),
+        period=period,
+        asks_when=bool(_ASKS_WHEN.match(text)),
+    )
+
+
+def _segments(path: str) -> list[str]:
+    return [segment for segment in regex.split(r"[/\\]", path) if segment]
+
+
+def _both_ends(items: list[str], most: int) -> list[str]:
+    return items if len(items) <= most else [*items[: most // 2], *items[-most // 2 :]]

@@ -1,0 +1,154 @@
+"""Stage 2: gather the passages worth scoring, by keyword, by vector and by their neighbours."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from accounts import sql
+from memory.encoding import get_encoder
+from memory.models import Engram
+from memory.recall.probe import Probe
+from memory.search import keywords, passages, vectors
+from memory.search.scope import Scope
+
+BY_KEYWORD = 25
+BY_VECTOR = 15
+BY_HINT = 10
+TURNS_AROUND = 2
+# A kind's word in a longer query ("add error handling") is rarely a request for that kind.
+MAX_TERMS_BESIDE_KIND = 3
+
+Key = tuple[int, int]
+
+
+class Candidate(NamedTuple):
+    id: int
+    part: int
+    turn_of: int | None
+    """The session, if this is a raw turn of one, which its neighbours give meaning to."""
+    position: int | None
+    kind: str
+    entity: str
+    occurred_at: float
+    fingerprint: int
+    text: str | None
+    """Only fetched when the query has phrases."""
+    traits: int
+    cosine: float
+    terms: bytes
+    token_signs: bytes
+
+
+_CANDIDATES = f"""
+    WITH hit AS (SELECT * FROM unnest(%(ids)s::bigint[], %(parts)s::int[]) hit(id, part)),
+    wanted AS (
+        SELECT id, part FROM hit
+        UNION
+        SELECT near.id, 0 FROM hit, LATERAL (
+            SELECT session_id, position FROM memory_engram
+            WHERE id = hit.id AND kind = 'episode' OFFSET 0
+        ) turn, LATERAL (
+            SELECT id FROM memory_engram
+            WHERE session_id = turn.session_id AND kind = 'episode'
+            AND position BETWEEN turn.position - {TURNS_AROUND} AND turn.position + {TURNS_AROUND}
+            OFFSET 0
+        ) near
+        UNION
+        SELECT same.id, 0 FROM unnest(%(namespaces)s::bigint[]) n(id), LATERAL (
+            SELECT id FROM memory_engram e
+            WHERE team_id = %(team)s AND namespace_id = n.id AND fingerprint = %(fingerprint)s
+            AND {{condition}} LIMIT 10
+        ) same
+    )
+    SELECT e.id, wanted.part, CASE WHEN e.kind = 'episode' THEN e.session_id END, e.position,
+           e.kind, e.entity, date_part('epoch', e.occurred_at), e.fingerprint,
+           CASE WHEN %(with_text)s THEN e.text END,
+           m.traits, -(m.vector <#> %(vector)b), m.terms, m.token_signs
+    FROM wanted
+    JOIN LATERAL (
+        SELECT * FROM memory_engram e WHERE e.id = wanted.id
+        AND e.namespace_id + 0 = ANY(%(namespaces)s::bigint[]) AND {{condition}} OFFSET 0
+    ) e ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM memory_embedding
+        WHERE engram_id = e.id AND part = wanted.part AND model = %(model)s OFFSET 0
+    ) m ON true
+"""
+
+
+def shortlist(probe: Probe, scope: Scope, limit: int, also: Iterable[int] = ()) -> list[Candidate]:
+    keys = {(engram_id, 0) for engram_id in also}
+    keys |= _by_keyword(probe, scope, max(BY_KEYWORD, limit))
+    keys |= _by_vector(probe, scope, max(BY_VECTOR, limit))
+    keys |= _by_hints(probe, scope)
+    candidates = _fetch(probe, scope, list(keys))
+    if len({candidate.id for candidate in candidates}) < limit <= len(keys):
+        candidates = _widened(probe, scope, limit, keys)
+    return sorted(_with_vectors(probe, candidates), key=lambda c: (c.id, c.part))
+
+
+def _widened(probe: Probe, scope: Scope, limit: int, keys: set[Key]) -> list[Candidate]:
+    """The passages of a few long memories took every place, so look further."""
+    best_part: dict[int, int] = {}
+    for hit in vectors.nearest(scope, probe.vector, 1000, size=probe.statistics.passages):
+        best_part.setdefault(hit.engram_id, hit.part)
+    return _fetch(probe, scope, list(keys.union(list(best_part.items())[: 2 * limit])))
+
+
+def _by_keyword(probe: Probe, scope: Scope, count: int) -> set[Key]:
+    return set(keywords.best(scope, probe.term_ids, probe.statistics, count))
+
+
+def _by_vector(probe: Probe, scope: Scope, count: int) -> set[Key]:
+    hits = vectors.nearest(scope, probe.vector, count, size=probe.statistics.passages)
+    return {(hit.engram_id, hit.part) for hit in hits}
+
+
+def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
+    """A date, a kind or a phrase in the query favours memories without ruling out the others."""
+    query, keys = probe.query, set()
+    if period := query.period:
+        # People tell of a thing in the days after it happened.
+        span = {"hint_start": period.start, "hint_end": period.end + timedelta(days=7)}
+        dated = scope.where("e.occurred_at BETWEEN %(hint_start)s AND %(hint_end)s", **span)
+        keys |= _by_vector(probe, dated, BY_HINT)
+    if query.kinds and 0 < len(query.subject_terms) <= MAX_TERMS_BESIDE_KIND:
+        keys |= _by_keyword(probe, scope.of_kinds(query.kinds), BY_HINT)
+    for phrase in query.phrases:
+        quoting = scope.where("strpos(lower(e.text), %(hint_phrase)s) > 0", hint_phrase=phrase)
+        keys |= _by_keyword(probe, quoting, BY_HINT) or _by_vector(probe, quoting, BY_HINT)
+    return keys
+
+
+def _fetch(probe: Probe, scope: Scope, keys: Sequence[Key]) -> list[Candidate]:
+    parameters = scope.parameters | {
+        "ids": sql.array(key[0] for key in keys),
+        "parts": sql.array(key[1] for key in keys),
+        "fingerprint": probe.fingerprint,
+        "with_text": bool(probe.query.phrases),
+        "vector": vectors.as_halfvec(probe.vector),
+        "model": get_encoder().model_id,
+    }
+    rows = sql.fetch(_CANDIDATES.format(condition=scope.condition), parameters)
+    return list(map(Candidate._make, rows))
+
+
+def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
+    """While a new model is being applied, encode on the spot the hits that it has not reached."""
+    missing = [candidate for candidate in candidates if candidate.token_signs is None]
+    if not missing:
+        return candidates
+    engrams = Engram.objects.in_bulk({candidate.id for candidate in missing})
+    complete = [candidate for candidate in candidates if candidate.token_signs is not None]
+    for candidate in missing:
+        engram = engrams.get(candidate.id)
+        for text in passages.split(engram.text)[candidate.part :][:1] if engram else []:
+            passage = passages.encode_passage(engrams[candidate.id], text)
+            encoded = candidate._replace(
+                traits=passage.traits,
+                cosine=float(passage.vector @ probe.vector),
+                terms=passage.packed_terms,
+                token_signs=passage.token_signs,
+            )
+            complete.append(encoded)
+    return complete

@@ -1,0 +1,176 @@
+"""Stage 3: measure each candidate against the query. Every signal is absolute, none a rank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.recall.dates import Period
+from memory.recall.probe import Probe
+from memory.recall.shortlist import Candidate
+from memory.search.bm25 import K1, frequency_factor
+from memory.search.passages import Trait
+from memory.terms import fold, terms
+
+Column = NDArray[np.float64]
+Signals = dict[str, Column]
+
+DAY = 86_400
+YEAR = 365.25 * DAY
+# The cosine between a random vector and its own signs, by which 1-bit similarities fall short.
+_SIGN_LOSS = (2 / np.pi) ** 0.5
+_TOKENS_PER_BLOCK = 256  # Unpacked bits stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Matches:
+    """A row for each candidate, and a column for each token or term of the query."""
+
+    tokens: Column
+    """The best cosine with any of the candidate's tokens: late interaction."""
+    counts: Column
+    lengths: Column
+    token_shares: Column
+    term_shares: Column
+
+
+def measure(probe: Probe, candidates: Sequence[Candidate]) -> Signals:
+    matches = _match(probe, candidates)
+    signals = _own_signals(probe, candidates, matches) | _hint_signals(probe, candidates, matches)
+    if any(candidate.turn_of for candidate in candidates):
+        signals |= _context_signals(probe, candidates, matches)
+    return signals
+
+
+def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
+    """How well the passage matches when read alone."""
+    coverage = (matches.counts > 0) @ matches.term_shares
+    frequencies = frequency_factor(matches.counts, matches.lengths[:, np.newaxis])
+
+    def as_far_as_legible(by_model: Column, by_keyword: Column) -> Column:
+        return probe.legibility * by_model + (1 - probe.legibility) * np.sqrt(by_keyword)
+
+    familiar = np.full(len(candidates), matches.tokens.max(axis=0) @ matches.token_shares)
+    return {
+        "meaning": as_far_as_legible(np.array([c.cosine for c in candidates]), coverage),
+        "tokens": as_far_as_legible(matches.tokens @ matches.token_shares, coverage),
+        "keywords": frequencies @ matches.term_shares,
+        "coverage": coverage,
+        # These two describe the query: a long one matches less closely, and one whose every
+        # word has a counterpart among the candidates is about something that the team knows.
+        "query_length": np.full(len(candidates), np.log1p(probe.rarities.sum())),
+        "familiarity": as_far_as_legible(familiar, np.full(len(candidates), coverage.max())),
+    }
+
+
+def _hint_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
+    """Whether the passage has what the query asked for in so many words."""
+    query = probe.query
+    codes = [query.terms.index(identifier) for identifier in query.identifiers]
+    times = np.array([candidate.occurred_at for candidate in candidates])
+    return {
+        "identifier": ((matches.counts[:, codes] > 0) * probe.rarities[codes]).max(1, initial=0),
+        "phrase": np.array([_phrase_share(probe, c.text) if c.text else 0 for c in candidates]),
+        "kind": np.array([c.kind in query.kinds for c in candidates]) / max(len(query.terms), 1),
+        "date": _nearness(times, query.period, days_after=0.5),
+    }
+
+
+def _context_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
+    """A turn such as "Yes, since March" answers a query only together with those around it."""
+    row_of = {(c.turn_of, c.position): row for row, c in enumerate(candidates) if c.turn_of}
+    before, two_before, after = (
+        np.array(
+            [
+                row_of.get((c.turn_of or 0, (c.position or 0) + step), row)
+                for row, c in enumerate(candidates)
+            ]
+        )
+        for step in (-1, -2, 1)
+    )
+    own = np.arange(len(candidates))
+    window = matches.tokens[np.stack([own, before, two_before, after])].max(axis=0)
+    _, session = np.unique([c.turn_of or 0 for c in candidates], return_inverse=True)
+    session_tokens = np.full((session.max() + 1, matches.tokens.shape[1]), -1.0)
+    np.maximum.at(session_tokens, session, matches.tokens)
+    session_counts = np.zeros((session.max() + 1, matches.counts.shape[1]))
+    np.add.at(session_counts, session, matches.counts)
+    traits = np.array([candidate.traits for candidate in candidates])
+    named = {name: _named_share(name, probe.query.terms) for name in {c.entity for c in candidates}}
+    times = np.array([candidate.occurred_at for candidate in candidates])
+    return {
+        "nearby_turns": window @ matches.token_shares,
+        "session": (session_tokens @ matches.token_shares)[session],
+        "session_keywords": (session_counts / (session_counts + K1) @ matches.term_shares)[session],
+        "answers_a_question": (traits[before] & Trait.ASKS > 0) * (before != own) * 1.0,
+        "entity": np.array([named[candidate.entity] for candidate in candidates]),
+        "told_at_date": _nearness(times, probe.query.period, days_after=7),
+        "tells_when": (traits & Trait.TELLS_TIME > 0) * float(probe.query.asks_when),
+        "length": np.log1p(matches.lengths),
+    }
+
+
+def _match(probe: Probe, candidates: Sequence[Candidate]) -> Matches:
+    lengths = np.array([len(candidate.terms) // 8 for candidate in candidates])
+    stored = np.frombuffer(b"".join(candidate.terms for candidate in candidates), dtype="<i8")
+    places, columns = np.nonzero(stored[:, np.newaxis] == np.array(probe.term_ids, dtype=np.int64))
+    counts = np.zeros((len(candidates), len(probe.term_ids)))
+    np.add.at(counts, (np.repeat(np.arange(len(candidates)), lengths)[places], columns), 1)
+    return Matches(
+        tokens=_best_token_cosines(probe, candidates),
+        counts=counts,
+        lengths=lengths.astype(float),
+        token_shares=_shares(probe.token_weights.astype(float)),
+        term_shares=_shares(probe.rarities),
+    )
+
+
+def _best_token_cosines(probe: Probe, candidates: Sequence[Candidate]) -> Column:
+    size = len(probe.vector)
+    width = -(-size // 8)
+    packed = np.frombuffer(b"".join(c.token_signs for c in candidates), np.uint8).reshape(-1, width)
+    asked = np.ascontiguousarray(probe.tokens.T)
+    blocks = (
+        packed[at : at + _TOKENS_PER_BLOCK] for at in range(0, len(packed), _TOKENS_PER_BLOCK)
+    )
+    products = np.concatenate(
+        [np.unpackbits(block, axis=1, count=size).astype(np.float32) @ asked for block in blocks]
+    )
+    starts = np.cumsum([0, *(len(candidate.token_signs) // width for candidate in candidates[:-1])])
+    best = np.maximum.reduceat(products, starts, axis=0)
+    # Bits are 0 and 1 where signs are -1 and 1.
+    return (2 * best - asked.sum(axis=0)).astype(float) / (size**0.5 * _SIGN_LOSS)
+
+
+def _nearness(times: Column, period: Period | None, days_after: float) -> Column:
+    """1 inside the period, fading quickly before it and over `days_after` days after it."""
+    if period is None:
+        return np.zeros(len(times))
+    start, end = period.start.timestamp(), period.end.timestamp()
+    years_back = np.maximum(np.round(((start + end) / 2 - times) / YEAR), 0) * period.every_year
+    times = times + years_back * YEAR
+    distance = np.maximum(start - times, 0) / DAY + np.maximum(times - end, 0) / DAY / days_after
+    return np.exp(-distance) * np.where(years_back > 0, 0.8, 1)
+
+
+def _phrase_share(probe: Probe, text: str) -> float:
+    """How much of the query lies in quoted phrases that the text has word for word."""
+    folded = " ".join(fold(text).split())
+    quoted = sum(len(phrase) + 2 for phrase in probe.query.phrases if phrase in folded)
+    return min(quoted / len(probe.query.text), 1)
+
+
+def _named_share(entity: str, query_terms: Sequence[str]) -> float:
+    own = _entity_terms(entity)
+    return len(own.intersection(query_terms)) / max(len(own), 1)
+
+
+@lru_cache(maxsize=4096)
+def _entity_terms(entity: str) -> frozenset[str]:
+    return frozenset(terms(entity.replace("-", " ")))
+
+
+def _shares(weights: Column) -> Column:
+    return weights / max(weights.sum(), 1e-9)

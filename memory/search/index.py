@@ -1,0 +1,60 @@
+"""Write and remove a memory's postings and vectors."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from accounts import sql
+from memory.encoding import get_encoder
+from memory.models import Embedding, Engram, Posting
+from memory.search.bm25 import frequency_factor
+from memory.search.passages import Passage, passages_of
+from memory.search.statistics import DRAWS, EVERY_PASSAGE
+from memory.search.vectors import as_halfvec
+from memory.terms import term_id
+
+Entry = tuple[Engram, Sequence[Passage]]
+
+_ADD_POSTINGS = """
+    INSERT INTO memory_posting (team_id, namespace_id, engram_id, part, draw, term, weight)
+    SELECT %s, * FROM unnest(
+        %s::bigint[], %s::bigint[], %s::smallint[], %s::int[], %s::bigint[], %s::smallint[]
+    )
+"""
+_ADD_EMBEDDING = """
+    INSERT INTO memory_embedding (
+        team_id, namespace_id, engram_id, part, model, traits, vector, terms, token_signs
+    )
+    VALUES (%s, %s, %s, %s, %s, %s, %b, %b, %b)
+"""
+
+
+def add(entries: Sequence[Entry]) -> None:
+    columns = zip(*(row for entry in entries for row in _postings(*entry)), strict=True)
+    sql.execute(_ADD_POSTINGS, [entries[0][0].team_id, *map(sql.array, columns)])
+    add_embeddings(entries)
+
+
+def add_embeddings(entries: Sequence[Entry]) -> None:
+    model = get_encoder().model_id
+    for engram, passages in entries:
+        for part, passage in enumerate(passages):
+            key = [engram.team_id, engram.namespace_id, engram.id, part, model]
+            vector = as_halfvec(passage.vector)
+            content = [passage.traits, vector, passage.packed_terms, passage.token_signs]
+            sql.execute(_ADD_EMBEDDING, [*key, *content])
+
+
+def replace(engram: Engram) -> None:
+    Posting.objects.filter(engram=engram).delete()
+    Embedding.objects.filter(engram=engram).delete()
+    add([(engram, passages_of(engram))])
+
+
+def _postings(engram: Engram, passages: Sequence[Passage]) -> Iterator[tuple[int, ...]]:
+    for part, passage in enumerate(passages):
+        # Drawn from the content, so that a copy of a namespace has the same statistics.
+        draw = term_id(f"{engram.position} {passage.text}") % DRAWS
+        yield engram.namespace_id, engram.id, part, draw, EVERY_PASSAGE, 0
+        for term, count in Counter(passage.terms).items():
+            weight = round(1000 * frequency_factor(count, len(passage.terms)))
+            yield engram.namespace_id, engram.id, part, draw, term, weight

@@ -1,0 +1,78 @@
+"""Cut a memory into passages that the model reads whole, and encode them."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from memory.encoding import Encoding, Vector, get_encoder
+from memory.models import Engram
+from memory.terms import term_id, terms
+
+MAX_PASSAGE_CHARS = 500
+
+_SENTENCE_END = regex.compile(r"(?r)[.!?]\s|[\n。！？]")
+_SPACE = regex.compile(r"(?r)\s")
+_TIME_WORDS = regex.compile(
+    r"\b(?:yesterday|today|tomorrow|tonight|ago|recently|last|next|week|weekend|month|year"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d|january|february|march|april|june|july"
+    r"|august|september|october|november|december)s?\b",
+    regex.IGNORECASE,
+)
+
+
+class Trait(enum.IntFlag):
+    ASKS = 1
+    TELLS_TIME = 2
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    terms: list[int]
+    traits: int
+    vector: Vector
+    token_signs: bytes
+
+    @property
+    def packed_terms(self) -> bytes:
+        return np.array(self.terms, dtype="<i8").tobytes()
+
+
+def passages_of(engram: Engram) -> list[Passage]:
+    return [encode_passage(engram, text) for text in split(engram.text)]
+
+
+def encode_passage(engram: Engram, text: str) -> Passage:
+    """A statement often leaves its subject unsaid, so the entity or heading is read with it."""
+    subject = (engram.entity or engram.heading).replace("-", " ")[:100]
+    whole = text if text.casefold().startswith(subject.casefold()) else f"{subject}: {text}"
+    encoding = get_encoder().encode(whole)
+    own = terms(text)
+    labels = set(terms(" ".join([engram.entity, engram.heading, *engram.tags]))) - set(own)
+    return Passage(
+        text=text,
+        terms=[term_id(term) for term in [*own, *sorted(labels)]],
+        traits=Trait.ASKS * ("?" in text) + Trait.TELLS_TIME * bool(_TIME_WORDS.search(text)),
+        vector=encoding.vector,
+        token_signs=np.packbits(_content_tokens(encoding) > 0, axis=1).tobytes(),
+    )
+
+
+def _content_tokens(encoding: Encoding) -> Vector:
+    """Stop words are half of all tokens, and leaving them out costs almost no recall."""
+    rows = [row for row, word in enumerate(encoding.words) if terms(word)]
+    return encoding.tokens[rows] if rows else encoding.vector[np.newaxis]
+
+
+def split(text: str) -> list[str]:
+    """Cut after a sentence where possible, and otherwise after a word."""
+    passages, start = [], 0
+    while len(text) - start > MAX_PASSAGE_CHARS:
+        low, high = start + MAX_PASSAGE_CHARS // 3, start + MAX_PASSAGE_CHARS
+        gap = _SENTENCE_END.search(text, low, high) or _SPACE.search(text, low, high)
+        end = gap.end() if gap else high
+        passages.append(text[start:end])
+        start = end
+    return [passage for passage in [*passages, text[start:]] if passage.strip()]

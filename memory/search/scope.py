@@ -1,0 +1,88 @@
+"""The memories that a search may return, as SQL over `memory_engram e`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.utils import timezone
+
+from accounts import sql
+from memory.kinds import Kind
+
+_ALL_KINDS = frozenset(Kind)
+
+
+@dataclass(frozen=True)
+class Scope:
+    team_id: int
+    namespace_ids: Sequence[int]
+    kinds: frozenset[Kind] = _ALL_KINDS
+    conditions: tuple[str, ...] = ()
+    """Fixed SQL from our own code. Whatever a caller sent is in `values`."""
+    values: dict[str, Any] = field(default_factory=dict)
+    selective: bool = False
+    """Whether the conditions may rule out most memories, which changes how best to search."""
+
+    @classmethod
+    def of_live(cls, team_id: int, namespace_ids: Sequence[int], actor: str) -> "Scope":
+        return cls(team_id, namespace_ids).where_usually(
+            "(e.status = 'active' OR e.status = 'pending' AND e.actor = %(actor)s)"
+            " AND (e.expires_at IS NULL OR e.expires_at > %(now)s)",
+            actor=actor,
+            now=timezone.now(),
+        )
+
+    def where(self, condition: str, /, **values: Any) -> "Scope":
+        return replace(self.where_usually(condition, **values), selective=True)
+
+    def where_usually(self, condition: str, /, **values: Any) -> "Scope":
+        """For a condition that most memories meet."""
+        return replace(self, conditions=(*self.conditions, condition), values=self.values | values)
+
+    def within(self, namespace_ids: Sequence[int]) -> "Scope":
+        return replace(self, namespace_ids=namespace_ids)
+
+    def of_kinds(self, kinds: Iterable[Kind]) -> "Scope":
+        return replace(self, kinds=self.kinds.intersection(kinds), selective=True)
+
+    @property
+    def condition(self) -> str:
+        of_kind = ["e.kind = ANY(%(scope_kinds)s::text[])"] if self.kinds != _ALL_KINDS else []
+        return " AND ".join([*self.conditions, *of_kind]) or "true"
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.values | {
+            "team": self.team_id,
+            "namespaces": sql.array(self.namespace_ids),
+            "scope_kinds": sql.array(self.kinds),
+        }
+
+    def admits(self, id_column: str) -> str:
+        """SQL for whether one memory is in scope. `OFFSET 0` keeps it a lookup by id."""
+        return (
+            "EXISTS (SELECT FROM memory_engram e"
+            f" WHERE e.id = {id_column} AND {self.condition} OFFSET 0)"
+        )
+
+    def newest(self, limit: int) -> list[int]:
+        """By when they occurred."""
+        order = "ORDER BY occurred_at DESC, id DESC LIMIT %(limit)s"
+        return self._ids(f"{self._each_kind(order)} {order}", limit)
+
+    def some(self, limit: int) -> list[int]:
+        return self._ids(f"{self._each_kind('OFFSET 0')} LIMIT %(limit)s", limit)
+
+    def _each_kind(self, ending: str) -> str:
+        """Each kind in each namespace is one range of an index that is in order of date."""
+        return f"""
+            SELECT found.id FROM unnest(%(namespaces)s::bigint[]) n(namespace),
+            unnest(%(scope_kinds)s::text[]) k(kind), LATERAL (
+                SELECT e.id, e.occurred_at FROM memory_engram e
+                WHERE e.team_id = %(team)s AND e.namespace_id = n.namespace AND e.kind = k.kind
+                AND {" AND ".join(self.conditions) or "true"} {ending}
+            ) found
+        """
+
+    def _ids(self, query: str, limit: int) -> list[int]:
+        return [row[0] for row in sql.fetch(query, self.parameters | {"limit": limit})]

@@ -1,0 +1,124 @@
+"""The nearest passages by cosine: an exact scan of a small scope, and HNSW for a large one."""
+
+import struct
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from accounts import sql
+from memory.encoding import Vector, get_encoder
+from memory.search import statistics
+from memory.search.scope import Scope
+
+EXACT_UP_TO = 1500
+"""Passages. Measured: around here an exact scan takes as long as an HNSW search."""
+EXACT_FILTERED_UP_TO = 2000
+SEARCH_BREADTH = 100
+MAX_INDEXED_DIMENSIONS = 4000
+
+_IN_SCOPE = "m.team_id = %(team)s AND m.namespace_id = ANY(%(namespaces)s::bigint[])"
+_EXACT = f"""
+    SELECT * FROM (
+        SELECT m.engram_id, m.part, -(m.vector <#> %(vector)b) AS cosine FROM memory_embedding m
+        WHERE {_IN_SCOPE} AND m.model = {{model}}
+        ORDER BY cosine DESC, m.engram_id DESC OFFSET 0
+    ) ranked
+    WHERE cosine >= %(at_least)s AND {{admitted}} LIMIT %(limit)s
+"""
+_EXACT_AMONG = """
+    SELECT m.* FROM unnest(%(ids)s::bigint[]) chosen(id), LATERAL (
+        SELECT engram_id, part, -(vector <#> %(vector)b) AS cosine FROM memory_embedding
+        WHERE engram_id = chosen.id AND model = {model} OFFSET 0
+    ) m
+    ORDER BY cosine DESC, engram_id DESC LIMIT %(limit)s
+"""
+_APPROXIMATE = """
+    SELECT m.engram_id, m.part, -(m.vector::halfvec({size}) <#> %(vector)b) FROM memory_embedding m
+    WHERE m.model = {model} AND m.namespace_id = ANY(%(namespaces)s::bigint[]) AND {admitted}
+    ORDER BY m.vector::halfvec({size}) <#> %(vector)b LIMIT %(limit)s
+"""
+# The planner cannot know how many rows a team has. Forbidding a sort leaves it only the graph.
+_TUNE_HNSW = """
+    SELECT set_config('enable_sort', 'off', true), set_config('hnsw.ef_search', %(breadth)s, true),
+           set_config('hnsw.iterative_scan', 'relaxed_order', true)
+    FROM pg_class graph, pg_class rows
+    WHERE graph.oid = to_regclass(%(index)s) AND rows.oid = 'memory_embedding'::regclass
+    AND rows.reltuples <= %(most_rows)s::float8
+"""
+_BUILT_OR_BUILDING = """
+    SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s)
+    AND (indisvalid OR indexrelid IN (SELECT index_relid FROM pg_stat_progress_create_index))
+"""
+
+
+class Hit(NamedTuple):
+    engram_id: int
+    part: int
+    cosine: float
+
+
+def nearest(
+    scope: Scope, vector: Vector, limit: int, *, size: int | None = None, at_least: float = -1.0
+) -> list[Hit]:
+    """`size` is the number of passages in the scope's namespaces, if the caller knows it."""
+    size = statistics.gather(scope, []).passages if size is None else size
+    values = {"vector": as_halfvec(vector), "limit": limit, "at_least": at_least}
+    hits = None
+    if size > EXACT_UP_TO and scope.selective:
+        hits = _among_few(scope, values)
+    if size > EXACT_UP_TO and hits is None:
+        hits = _approximate(scope, values, size)
+    if hits is None:
+        hits = _run(_EXACT, scope, values, admitted=scope.admits("ranked.engram_id"))
+    return [hit for hit in hits if hit.cosine >= at_least]
+
+
+def _among_few(scope: Scope, values: dict[str, Any]) -> list[Hit] | None:
+    """A graph search would wade through everything that the filter rejects."""
+    ids = scope.some(EXACT_FILTERED_UP_TO + 1)
+    if len(ids) > EXACT_FILTERED_UP_TO:
+        return None
+    return _run(_EXACT_AMONG, scope, values | {"ids": sql.array(ids)})
+
+
+def _approximate(scope: Scope, values: dict[str, Any], size: int) -> list[Hit] | None:
+    breadth = max(SEARCH_BREADTH, values["limit"])
+    # All teams share the graph, so a search wades through others' rows in proportion. Past this
+    # many, scanning the scope's own is quicker.
+    most_rows = 10 * size**2 / EXACT_UP_TO
+    tuning = {"breadth": str(breadth), "index": _index_name(), "most_rows": most_rows}
+    if not sql.fetch(_TUNE_HNSW, tuning):
+        return None
+    hits = _run(_APPROXIMATE, scope, values, admitted=scope.admits("m.engram_id"))
+    sql.execute("SELECT set_config('enable_sort', 'on', true)")
+    # The scan gives up after a bounded number of rows; a short answer must not pass for all.
+    return sorted(hits, key=lambda hit: -hit.cosine) if len(hits) == values["limit"] else None
+
+
+def _run(template: str, scope: Scope, values: dict[str, Any], admitted: str = "") -> list[Hit]:
+    encoder = get_encoder()
+    query = template.format(model=encoder.model_id, size=encoder.dimensions, admitted=admitted)
+    return [Hit(*row) for row in sql.fetch(query, scope.parameters | values)]
+
+
+def ensure_index() -> None:
+    """Each model has an HNSW index of its own. Call this outside any transaction."""
+    encoder, name = get_encoder(), _index_name()
+    if sql.fetch(_BUILT_OR_BUILDING, [name]) or encoder.dimensions > MAX_INDEXED_DIMENSIONS:
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # An interrupted build.
+        cursor.execute(
+            f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {name} ON memory_embedding USING hnsw"
+            f" ((vector::halfvec({encoder.dimensions})) halfvec_ip_ops)"
+            f" WHERE model = {encoder.model_id}"
+        )
+
+
+def _index_name() -> str:
+    return f"embedding_hnsw_{get_encoder().model_id:x}"
+
+
+def as_halfvec(vector: Vector) -> sql.Binary:
+    """In pgvector's binary form, which is far quicker to write and to read than its text."""
+    return sql.Binary(struct.pack(">HH", len(vector), 0) + vector.astype(">f2").tobytes())

@@ -1,0 +1,26 @@
+import logging
+
+from celery import shared_task
+
+from accounts import background
+from memory.search import reembedding, vectors
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task
+def apply_embedding_model() -> None:
+    vectors.ensure_index()
+    for team_id in reembedding.teams_behind().values_list("id", flat=True):
+        reembed_team.apply_async((team_id,), expires=60)
+
+
+@shared_task
+def reembed_team(team_id: int) -> None:
+    progress = None
+    for _ in background.time_slice():
+        progress = reembedding.advance(team_id)
+        if progress in (None, 1):
+            return
+    logger.info("Re-embedding team %s: %.0f%%", team_id, 100 * (progress or 0))
+    reembed_team.delay(team_id)

@@ -1,0 +1,50 @@
+"""The slow part of a write, done before any transaction or lock."""
+
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from accounts.principal import Principal
+from memory.comparison import fingerprint
+from memory.inference import infer_kind
+from memory.models import Engram
+from memory.redaction import Redaction, scrub
+from memory.search.passages import Passage, passages_of
+from memory.writing.inputs import NewMemory
+
+
+@dataclass
+class Draft:
+    new: NewMemory
+    engram: Engram
+    """Unsaved at first. For a duplicate it becomes the memory that was there already."""
+    passages: list[Passage]
+    redactions: list[Redaction]
+    created: bool = True
+    conflicts: list[int] = field(default_factory=list)
+    similar: list[int] = field(default_factory=list)
+
+
+def prepare(principal: Principal, new: NewMemory) -> Draft:
+    new, redactions = scrub(new)
+    now = timezone.now()
+    engram = Engram(
+        actor=principal.actor,
+        text=new.text,
+        fingerprint=fingerprint(new.text),
+        entity=new.entity,
+        heading=new.heading,
+        tags=new.tags,
+        confidence=new.confidence,
+        pinned=new.pinned,
+        source=new.source,
+        metadata=new.metadata,
+        occurred_at=new.occurred_at or now,
+        expires_at=new.expires_at,
+        recorded_at=now,
+        updated_at=now,
+        **principal.attribution,
+    )
+    passages = passages_of(engram)
+    engram.kind = new.kind or infer_kind(new.text, passages[0].vector)
+    return Draft(new, engram, passages, redactions)

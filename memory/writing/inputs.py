@@ -1,0 +1,32 @@
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from accounts.inputs import EndInstant, Input, Instant
+from accounts.namespace_names import NamespaceName
+from memory import fields
+from memory.kinds import Kind
+
+
+class NewMemory(Input):
+    text: fields.Text = Field(description="One statement that makes sense on its own.")
+    namespace: NamespaceName | None = Field(None, description="A project, git remote or @me.")
+    kind: Kind | None = Field(None, description="Inferred from the text when left out.")
+    entity: fields.OptionalName = Field("", description="What it is about, such as a service.")
+    heading: fields.Source = ""
+    tags: fields.Tags = []
+    confidence: fields.Share = 1.0
+    pinned: fields.Switch = Field(False, description="Leads every briefing and never fades.")
+    session: fields.SessionKey | None = Field(None, description="Any id for this stretch of work.")
+    occurred_at: Instant | None = None
+    expires_at: EndInstant | None = None
+    supersedes: Annotated[list[UUID], Field(max_length=fields.MAX_BATCH)] = Field(
+        [], description="Ids of the memories that this one replaces."
+    )
+    source: fields.Source = ""
+    metadata: fields.Metadata = {}
+
+
+class NewBatch(Input):
+    memories: Annotated[list[NewMemory], Field(min_length=1, max_length=fields.MAX_BATCH)]

@@ -1,0 +1,163 @@
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from accounts.errors import Conflict, ServiceError
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access, namespaces, records, sessions
+from memory.graph import queue
+from memory.history import RETIRED, Change
+from memory.kinds import Kind
+from memory.models import Engram, Status
+from memory.records import Memory
+from memory.redaction import Redaction
+from memory.search import index
+from memory.writing import duplicates, neighbours
+from memory.writing.drafts import Draft, prepare
+from memory.writing.inputs import NewBatch, NewMemory
+
+
+class Written(Memory):
+    outcome: Literal["created", "duplicate"]
+    conflicts: list[Memory] = Field(description="Stored memories that seem to say otherwise.")
+    similar: list[Memory] = Field(description="Stored memories that seem to say the same.")
+    redactions: list[Redaction] = Field(description="Secrets that were removed before storing.")
+
+
+class WrittenBatch(BaseModel):
+    results: list[Written]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The document that a worker found the memories in."""
+
+    document_id: int
+
+
+def remember(principal: Principal, new: NewMemory) -> Written:
+    return _remember(principal, [new], field="")[0]
+
+
+def remember_batch(principal: Principal, batch: NewBatch) -> WrittenBatch:
+    return WrittenBatch(results=_remember(principal, batch.memories, field="memories[{}]"))
+
+
+def _remember(principal: Principal, news: Sequence[NewMemory], field: str) -> list[Written]:
+    principal.require(Scope.WRITE, "save a memory")
+    drafts = [prepare(principal, new) for new in news]
+    with enter_team(principal.team_id):
+        save(principal, drafts, field=field)
+        return _answers(principal, drafts)
+
+
+def save(
+    principal: Principal, drafts: Sequence[Draft], origin: Origin | None = None, field: str = ""
+) -> None:
+    """Store and index drafts in the team's open transaction. `field` names a draft in errors."""
+    _place(principal, drafts, field)
+    duplicates.merge(principal, drafts, automatic=origin is not None)
+    created = [draft for draft in drafts if draft.created]
+    _join_sessions(principal, created)
+    with Change(principal, "created") as change:
+        _insert(change, created, origin)
+        for number, draft in enumerate(drafts):
+            with _naming(field.format(number)):
+                _supersede(principal, change, draft)
+                if not draft.created and origin is None:
+                    _repeat(change, draft)
+    for draft in created:
+        if draft.engram.kind != Kind.EPISODE:
+            found = neighbours.compare(draft.engram, draft.passages[0].vector)
+            neighbours.raise_flags(draft.engram, found)
+            draft.conflicts, draft.similar = found.conflicts, found.similar
+
+
+def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
+    spaces: dict[str | None, namespaces.Space] = {}
+    # In the order of names, so that two batches which make the same namespaces cannot deadlock.
+    for number, draft in sorted(enumerate(drafts), key=lambda pair: pair[1].new.namespace or ""):
+        with _naming(field.format(number)):
+            name = draft.new.namespace
+            space = spaces[name] = spaces.get(name) or namespaces.writable(principal, name)
+            if draft.new.pinned:
+                access.require_pinning(principal, space, "pin a memory for the team", "pinned")
+        draft.engram.namespace_id = space.id
+        if space.holds_for_review(principal):
+            draft.engram.status, draft.engram.held = Status.PENDING, True
+
+
+def _join_sessions(principal: Principal, drafts: Sequence[Draft]) -> None:
+    by_session = defaultdict(list)
+    for draft in drafts:
+        if draft.new.session:
+            by_session[draft.engram.namespace_id, draft.new.session].append(draft.engram)
+    for (namespace_id, key), engrams in sorted(by_session.items(), key=lambda item: item[0]):
+        session_id, positions = sessions.extend(principal, namespace_id, key, len(engrams))
+        for engram, position in zip(engrams, positions, strict=True):
+            engram.session_id, engram.position = session_id, position
+
+
+def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> None:
+    engrams = [draft.engram for draft in drafts]
+    if not engrams:
+        return
+    for engram in engrams:
+        engram.document_id = origin.document_id if origin else None
+        change.note(engram)
+    Engram.objects.bulk_create(engrams)
+    index.add([(draft.engram, draft.passages) for draft in drafts])
+    if origin is None:  # A document's concepts come from the document itself.
+        queue.link_later(engrams)
+
+
+def _supersede(principal: Principal, change: Change, draft: Draft) -> None:
+    if not draft.new.supersedes:
+        return
+    replaced = access.lock(principal, draft.new.supersedes, field="supersedes")
+    for old in replaced:
+        if old.status in RETIRED and old.superseded_by_id != draft.engram.id:
+            raise Conflict(f"{old.uuid} is {old.status} already; leave it out.", field="supersedes")
+    change.set_state(
+        replaced, "superseded", status=Status.SUPERSEDED, superseded_by_id=draft.engram.id
+    )
+
+
+def _repeat(change: Change, draft: Draft) -> None:
+    """Saying a thing again brings it back from the archive, and may pin it."""
+    if draft.engram.status == Status.ARCHIVED:
+        change.set_state([draft.engram], "restored", status=draft.engram.live_status)
+    if draft.new.pinned:
+        change.set_state([draft.engram], "pinned", pinned=True)
+
+
+def _answers(principal: Principal, drafts: Sequence[Draft]) -> list[Written]:
+    ids = {one for draft in drafts for one in (draft.engram.id, *draft.conflicts, *draft.similar)}
+    fields = records.load_fields(principal, list(ids))
+    return [
+        Written(
+            **fields[draft.engram.id],
+            outcome="created" if draft.created else "duplicate",
+            conflicts=[Memory(**fields[other]) for other in draft.conflicts if other in fields],
+            similar=[Memory(**fields[other]) for other in draft.similar if other in fields],
+            redactions=draft.redactions,
+        )
+        for draft in drafts
+    ]
+
+
+@contextmanager
+def _naming(item: str) -> Iterator[None]:
+    """Say which item of a batch a refusal is about."""
+    try:
+        yield
+    except ServiceError as error:
+        if not item or not error.problems:
+            raise
+        [problem] = error.problems
+        raise type(error)(problem.message, field=f"{item}.{problem.field}") from None
