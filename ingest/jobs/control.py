@@ -1,0 +1,68 @@
+"""Approve, cancel and retry jobs."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts import audit
+from accounts.errors import Conflict
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from ingest.jobs import queue, reports
+from ingest.models import Job, JobStatus, Ticket
+
+STOPPED = (JobStatus.FAILED, JobStatus.CANCELLED)
+UNFINISHED = (JobStatus.AWAITING_APPROVAL, JobStatus.QUEUED, JobStatus.RUNNING)
+
+
+def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
+    principal.require(Scope.ADMIN, "approve a job")
+    with enter_team(principal.team_id):
+        job = _lock(principal, job_id, [JobStatus.AWAITING_APPROVAL], "approved")
+        job.needs_approval = False
+        start(job)
+        return reports.report(principal, job)
+
+
+def cancel_job(principal: Principal, job_id: UUID) -> reports.JobReport:
+    """The chunks that were done stay done, and a retry goes on from there."""
+    with enter_team(principal.team_id):
+        job = _lock(principal, job_id, UNFINISHED, "cancelled")
+        finish(job, JobStatus.CANCELLED)
+        return reports.report(principal, job)
+
+
+def retry_job(principal: Principal, job_id: UUID) -> reports.JobReport:
+    with enter_team(principal.team_id):
+        job = _lock(principal, job_id, STOPPED, "retried")
+        start(job)
+        return reports.report(principal, job)
+
+
+def start(job: Job) -> None:
+    job.status = JobStatus.AWAITING_APPROVAL if job.needs_approval else JobStatus.QUEUED
+    job.error, job.finished_at = "", None
+    job.save()
+    if not job.needs_approval:
+        queue.enqueue(job)
+
+
+def finish(job: Job, status: JobStatus, error: str = "") -> None:
+    job.status, job.error, job.finished_at = status, error, timezone.now()
+    job.save()
+    Ticket.objects.filter(job=job).delete()
+
+
+def _lock(principal: Principal, job_id: UUID, states: Collection[str], action: str) -> Job:
+    principal.require(Scope.WRITE, "change a job")
+    job = reports.find(reports.visible_jobs(principal).select_for_update(of=["self"]), job_id)
+    if job.document.actor != principal.actor:
+        principal.require(Scope.ADMIN, "change someone else's job")
+    if job.status not in states:
+        raise Conflict(
+            f"This job is {job.status}; only one that is {' or '.join(states)} can be {action}.",
+            field="id",
+        )
+    audit.record(principal, f"job.{action}", job_id)
+    return job

@@ -1,0 +1,151 @@
+"""A job as callers see it."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from pydantic import BaseModel, Field
+
+from accounts.errors import NotFound
+from accounts.inputs import Input
+from accounts.namespace_names import EVERY, NamespaceOrEvery
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from ingest.models import Job, JobStatus
+from memory import access, fields, namespaces
+from memory.kinds import Kind
+
+MAX_CONCEPTS = 100
+MAX_MEMORIES = 1000
+
+
+class JobListing(Input):
+    namespace: NamespaceOrEvery | None = None
+    status: JobStatus | None = None
+    limit: fields.Limit = 50
+    cursor: UUID | None = None
+
+
+class JobSummary(BaseModel):
+    id: UUID
+    status: JobStatus
+    progress: float = Field(description="From 0 to 1, by chunk.")
+    error: str | None
+    namespace: str
+    ontology: str
+    filename: str
+    session: str | None
+    words: int = Field(description="Without what an earlier job of the session had read.")
+    chunks: int
+    attempts: int
+    epoch: int | None
+    notes: list[str]
+    llm_tokens: int
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class JobConcept(BaseModel):
+    id: UUID
+    label: str
+    evidence: list[str]
+
+
+class JobMemory(BaseModel):
+    id: UUID
+    text: str
+    kind: Kind
+    entity: str
+
+
+class LeftOut(BaseModel):
+    text: str
+    reason: str
+
+
+class JobReport(JobSummary):
+    concepts: list[JobConcept] = Field(description="Most salient first.")
+    memories: list[JobMemory] = Field(description="Those that were new.")
+    open_items: list[str]
+    left_out: list[LeftOut]
+
+
+class JobPage(BaseModel):
+    results: list[JobSummary]
+    next_cursor: UUID | None
+
+
+def get_job(principal: Principal, job_id: UUID) -> JobReport:
+    with enter_team(principal.team_id):
+        return report(principal, find(visible_jobs(principal), job_id))
+
+
+def list_jobs(principal: Principal, listing: JobListing) -> JobPage:
+    with enter_team(principal.team_id):
+        jobs = visible_jobs(principal, listing.namespace or EVERY).order_by("-document__uuid")
+        if listing.status:
+            jobs = jobs.filter(status=listing.status)
+        if listing.cursor:
+            jobs = jobs.filter(document__uuid__lt=listing.cursor)
+        found = [summary(job) for job in jobs[: listing.limit + 1]]
+    results = found[: listing.limit]
+    return JobPage(results=results, next_cursor=results[-1].id if found != results else None)
+
+
+def visible_jobs(principal: Principal, namespace: str = EVERY) -> QuerySet[Job]:
+    spaces = namespaces.readable(principal, [namespace], field="namespace")
+    jobs = Job.objects.filter(document__namespace_id__in=[space.id for space in spaces])
+    if Scope.ADMIN not in principal.scopes:
+        jobs = jobs.filter(Q(document__approved=True) | Q(document__actor=principal.actor))
+    return jobs.select_related("document__namespace", "document__session")
+
+
+def find(jobs: QuerySet[Job], job_id: UUID) -> Job:
+    job = jobs.filter(document__uuid=job_id).first()
+    if job is None:
+        raise NotFound("There is no job with this id.", field="id")
+    return job
+
+
+def summary(job: Job) -> JobSummary:
+    document = job.document
+    return JobSummary(
+        id=document.uuid,
+        status=JobStatus(job.status),
+        progress=round(job.steps_done / job.steps, 4),
+        error=job.error or None,
+        namespace=document.namespace.name,
+        ontology=document.ontology,
+        filename=document.filename,
+        session=document.session.key if document.session else None,
+        words=document.words,
+        chunks=job.steps,
+        attempts=job.attempts,
+        epoch=document.epoch,
+        notes=job.notes,
+        llm_tokens=job.llm_tokens,
+        created_at=document.created_at,
+        started_at=job.started_at,
+        finished_at=job.finished_at,
+    )
+
+
+def report(principal: Principal, job: Job) -> JobReport:
+    mentions = job.document.mentions.filter(is_alias=False).order_by("-salience", "id")
+    engrams = access.visible(principal).filter(document=job.document).order_by("id")
+    return JobReport(
+        **dict(summary(job)),
+        concepts=[
+            JobConcept(id=mention.concept_id, label=mention.label, evidence=mention.quotes)
+            for mention in mentions[:MAX_CONCEPTS]
+        ],
+        memories=[
+            JobMemory(
+                id=engram.uuid, text=engram.text, kind=Kind(engram.kind), entity=engram.entity
+            )
+            for engram in engrams[:MAX_MEMORIES]
+        ],
+        open_items=job.open_items,
+        left_out=job.left_out,
+    )

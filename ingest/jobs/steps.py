@@ -1,0 +1,121 @@
+"""What one step of an ingest does: read a chunk, work out what it holds, and store that."""
+
+from dataclasses import asdict, dataclass
+
+from accounts.principal import Principal, Scope, granted_scopes
+from ingest.extraction import Statement
+from ingest.jobs.extractors import Outcome, extract_chunk
+from ingest.models import Job
+from memory import documents, fields
+from memory.graph import linking
+from memory.models import Chunk, Document, Session
+from memory.writing import NewMemory, Origin, drafts, save
+
+CONTEXT_CHARS = 1500
+MAX_OPEN_ITEMS = 10
+MAX_LEFT_OUT = 200
+MAX_QUOTED_CHARS = 500
+
+
+@dataclass(frozen=True)
+class Step:
+    sender: Principal
+    document: Document
+    chunk: Chunk
+    context: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    outcome: Outcome
+    drafts: list[drafts.Draft]
+
+
+def read(job: Job) -> Step:
+    document = job.document
+    chunk = document.chunks.get(number=job.steps_done)
+    earlier = Chunk.objects.filter(document_id=document.continues_id or 0).order_by("-number")
+    before = document.chunks.filter(number=chunk.number - 1).first() or earlier.first()
+    return Step(_sender(document), document, chunk, before.text[-CONTEXT_CHARS:] if before else "")
+
+
+def work_out(step: Step) -> Findings:
+    """All the slow work, done with no transaction open."""
+    outcome = extract_chunk(step.sender, step.chunk.text, step.context)
+    linking.encode_ahead(outcome.extraction.concepts)
+    return Findings(
+        outcome,
+        [
+            drafts.prepare(step.sender, _as_memory(statement, step.document))
+            for statement in outcome.extraction.statements
+            if len(statement.text) <= fields.MAX_TEXT
+        ],
+    )
+
+
+def store(job: Job, step: Step, findings: Findings) -> None:
+    """The graph comes last, because every writer takes its lock after all others."""
+    document, extraction = job.document, findings.outcome.extraction
+    job.steps_done += 1
+    _note_on_job(job, findings.outcome)
+    Chunk.objects.filter(id=step.chunk.id).update(terms=documents.term_ids(step.chunk.text))
+    save(step.sender, findings.drafts, Origin(document.id))
+    if job.is_done and document.session_id:
+        _update_session(job)
+    source = linking.Source(
+        document.team_id, document.namespace_id, document.ontology, document_id=document.id
+    )
+    linking.link(source, extraction.concepts, extraction.relations)
+    if job.is_done:
+        linking.open_epoch(document)
+
+
+def _update_session(job: Job) -> None:
+    """A newer summary replaces what the session said of itself. A longer transcript adds to it."""
+    document = job.document
+    session = Session.objects.select_for_update(no_key=True).get(id=document.session_id or 0)
+    if document.continues_id:
+        session.summary = session.summary or job.topic
+        session.open_items = _latest([*session.open_items, *job.open_items])
+    elif not session.document_set.filter(id__gt=document.id, continues=None).exists():
+        session.summary, session.open_items = job.topic, job.open_items
+    session.save(update_fields=["summary", "open_items"])
+
+
+def _note_on_job(job: Job, outcome: Outcome) -> None:
+    extraction = outcome.extraction
+    job.llm_tokens += outcome.tokens
+    if outcome.note and outcome.note not in job.notes:
+        job.notes.append(outcome.note)
+    job.topic = job.topic or extraction.topic
+    job.open_items = _latest([*job.open_items, *extraction.open_items])
+    for left_out in extraction.left_out[: MAX_LEFT_OUT - len(job.left_out)]:
+        job.left_out.append(asdict(left_out) | {"text": left_out.text[:MAX_QUOTED_CHARS]})
+
+
+def _latest(items: list[str]) -> list[str]:
+    return list(dict.fromkeys(item[:MAX_QUOTED_CHARS] for item in items))[-MAX_OPEN_ITEMS:]
+
+
+def _sender(document: Document) -> Principal:
+    """The job was accepted, so it runs with the rights that its sender had then."""
+    return Principal(
+        team_id=document.team_id,
+        scopes=granted_scopes(Scope.ADMIN if document.approved else Scope.WRITE, role=None),
+        client=document.client,
+        user_id=document.user_id,
+        key_id=document.key_id,
+    )
+
+
+def _as_memory(statement: Statement, document: Document) -> NewMemory:
+    return NewMemory.model_construct(
+        text=statement.text,
+        namespace=document.namespace.name,
+        kind=statement.kind,
+        entity=statement.entity,
+        confidence=round(statement.confidence, 2),
+        session=document.session.key if document.session else None,
+        source=document.filename or f"job {document.uuid}",
+        occurred_at=document.created_at,
+    )

@@ -1,0 +1,25 @@
+from celery import shared_task
+
+from accounts import background
+from ingest import linking
+from ingest.jobs import running
+
+
+@shared_task
+def run_jobs() -> None:
+    """Woken by each new job. Beat runs it too, which sweeps up expired leases and due retries."""
+    for _ in background.time_slice():
+        if not running.run_next_step():
+            return
+    background.wake(run_jobs.name)
+
+
+@shared_task
+def link_memories() -> None:
+    teams = linking.waiting_teams()
+    for _ in background.time_slice():
+        if not teams:
+            return
+        team_id = teams.pop(0)
+        if linking.link_batch(team_id):
+            teams.append(team_id)
