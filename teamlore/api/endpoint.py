@@ -1,0 +1,123 @@
+"""What all REST handlers share: parsing, idempotency keys, rendering and the OpenAPI entry."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.conf import settings
+from django.http import HttpResponse, HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts import idempotency
+from accounts.errors import Invalid, UnsupportedMedia
+from accounts.inputs import Input, printable
+from accounts.principal import Principal
+from teamlore.api import problems
+from teamlore.schemas import flat_schema
+
+JSON = "application/json"
+
+Handler = Callable[..., BaseModel | tuple[int, BaseModel]]
+
+
+def endpoint(
+    name: str,
+    responses: dict[int, type[BaseModel]],
+    *,
+    body: type[Input] | None = None,
+    query: type[Input] | None = None,
+    idempotent: bool = False,
+) -> Callable[[Handler], Callable[..., HttpResponseBase]]:
+    """The handler takes the principal, its parsed body or query, and the path's arguments.
+
+    It returns a result, sent with the first status in `responses`, or a status and a result.
+    """
+
+    def decorate(handler: Handler) -> Callable[..., HttpResponseBase]:
+        @wraps(handler)
+        def view(self: APIView, request: Request, **path: Any) -> HttpResponse:
+            principal = cast(Principal, request.auth)
+            inputs = _inputs(request, query, body)
+
+            def run() -> idempotency.Reply:
+                result = handler(self, principal, *inputs, **path)
+                status, result = (
+                    result if isinstance(result, tuple) else (next(iter(responses)), result)
+                )
+                return idempotency.Reply(status, result.model_dump_json())
+
+            key = request.META.get("HTTP_IDEMPOTENCY_KEY") if idempotent else None
+            reply = run() if key is None else idempotency.once(principal, key, _whole(request), run)
+            headers = {"Idempotent-Replayed": "true"} if reply.replayed else {}
+            return HttpResponse(reply.body, JSON, reply.status, headers=headers)
+
+        return extend_schema(
+            operation_id=name,
+            request=body,
+            parameters=[*query_parameters(query), *([_IDEMPOTENCY_KEY] if idempotent else [])],
+            responses={**responses, **PROBLEM_RESPONSES},
+        )(view)
+
+    return decorate
+
+
+def next_page(request: Request, cursor: object) -> str | None:
+    if cursor is None:
+        return None
+    parameters = request.query_params.copy()
+    parameters["cursor"] = str(cursor)
+    return f"{settings.PUBLIC_URL}{request.path}?{parameters.urlencode()}"
+
+
+def parse_query(request: Request) -> dict[str, str]:
+    for name, values in request.query_params.lists():
+        if len(values) > 1:
+            raise Invalid("Give this parameter once.", field=printable(name))
+    return request.query_params.dict()
+
+
+def query_parameters(query: type[Input] | None) -> list[OpenApiParameter]:
+    schema = flat_schema(query or Input)
+    return [
+        OpenApiParameter(name, details, required=name in schema.get("required", ()))
+        for name, details in schema["properties"].items()
+    ]
+
+
+def _inputs(request: Request, query: type[Input] | None, body: type[Input] | None) -> list[Input]:
+    """A route that takes no parameters or no body refuses them, as it does unknown ones."""
+    from_query = (query or Input).parse(parse_query(request))
+    from_body = (body or Input).parse(_parse_body(request))
+    return [parsed for model, parsed in [(query, from_query), (body, from_body)] if model]
+
+
+def _parse_body(request: Request) -> object:
+    if not request.body:
+        return {}
+    if request.content_type.partition(";")[0].strip().lower() != JSON:
+        raise UnsupportedMedia(f"Send JSON with the header `Content-Type: {JSON}`.", field="body")
+    try:
+        return json.loads(request.body)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg} at line {error.lineno}, column {error.colno}"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except ValueError:
+        cause = "it is not UTF-8, or has a number with thousands of digits"
+    raise Invalid(f"Send valid JSON: {cause}.", field="body")
+
+
+def _whole(request: Request) -> bytes:
+    return f"{request.method} {request.get_full_path()}\n".encode() + request.body
+
+
+PROBLEM_RESPONSES = {("default", problems.MEDIA_TYPE): problems.ProblemDocument}
+_IDEMPOTENCY_KEY = OpenApiParameter(
+    idempotency.HEADER,
+    location=OpenApiParameter.HEADER,
+    description="A retry with the same key within 24 hours gets the first answer again.",
+)

@@ -1,0 +1,58 @@
+from uuid import UUID
+
+from pydantic import BaseModel
+from rest_framework.views import APIView
+
+from accounts.principal import Principal
+from ingest.jobs import control, reports
+from ingest.jobs.reports import JobReport
+from ingest.jobs.submitting import NewIngest, Submitted, submit
+from teamlore.api.endpoint import endpoint, next_page
+
+
+class JobList(BaseModel):
+    results: list[reports.JobSummary]
+    next: str | None
+
+
+class IngestView(APIView):
+    @endpoint("ingest", {202: Submitted}, body=NewIngest, idempotent=True)
+    def post(self, principal: Principal, new: NewIngest) -> Submitted:
+        """Hand over a summary or a document, from which a worker takes concepts and memories."""
+        return submit(principal, new)
+
+
+class JobsView(APIView):
+    @endpoint("list_jobs", {200: JobList}, query=reports.JobListing)
+    def get(self, principal: Principal, listing: reports.JobListing) -> JobList:
+        """List jobs, newest first."""
+        page = reports.list_jobs(principal, listing)
+        return JobList(results=page.results, next=next_page(self.request, page.next_cursor))
+
+
+class JobView(APIView):
+    @endpoint("get_job", {200: JobReport})
+    def get(self, principal: Principal, id: UUID) -> JobReport:
+        """A job's progress, and what it has produced and left out."""
+        return reports.get_job(principal, id)
+
+
+class ApproveJobView(APIView):
+    @endpoint("approve_job", {200: JobReport}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> JobReport:
+        """Start a job that its namespace's policy held."""
+        return control.approve_job(principal, id)
+
+
+class CancelJobView(APIView):
+    @endpoint("cancel_job", {200: JobReport}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> JobReport:
+        """Stop a job. What it has stored stays."""
+        return control.cancel_job(principal, id)
+
+
+class RetryJobView(APIView):
+    @endpoint("retry_job", {200: JobReport}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> JobReport:
+        """Carry on with a failed or cancelled job, from the chunk where it stopped."""
+        return control.retry_job(principal, id)

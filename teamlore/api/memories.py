@@ -1,0 +1,70 @@
+from uuid import UUID
+
+from pydantic import BaseModel
+from rest_framework.views import APIView
+
+from accounts.principal import Principal
+from memory import editing, reading, writing
+from memory.records import Memory
+from teamlore.api.endpoint import endpoint, next_page
+
+
+class MemoryList(BaseModel):
+    results: list[Memory]
+    next: str | None
+
+
+class MemoriesView(APIView):
+    @endpoint("list_memories", {200: MemoryList}, query=reading.MemoryListing)
+    def get(self, principal: Principal, listing: reading.MemoryListing) -> MemoryList:
+        """List memories, newest first. Without `status`, those in use: active and pending."""
+        page = reading.list_memories(principal, listing)
+        return MemoryList(results=page.results, next=next_page(self.request, page.next_cursor))
+
+    @endpoint(
+        "remember",
+        {201: writing.Written, 200: writing.Written},
+        body=writing.NewMemory,
+        idempotent=True,
+    )
+    def post(self, principal: Principal, new: writing.NewMemory) -> tuple[int, writing.Written]:
+        """Save a memory, recallable on return. A duplicate gives 200 and the existing memory."""
+        written = writing.remember(principal, new)
+        return 201 if written.outcome == "created" else 200, written
+
+
+class BatchView(APIView):
+    @endpoint(
+        "remember_batch",
+        {201: writing.WrittenBatch, 200: writing.WrittenBatch},
+        body=writing.NewBatch,
+        idempotent=True,
+    )
+    def post(self, principal: Principal, new: writing.NewBatch) -> tuple[int, writing.WrittenBatch]:
+        """Save up to 100 memories, all or none. It gives 200 if every one was a duplicate."""
+        batch = writing.remember_batch(principal, new)
+        return 201 if any(one.outcome == "created" for one in batch.results) else 200, batch
+
+
+class MemoryView(APIView):
+    @endpoint("get_memory", {200: Memory})
+    def get(self, principal: Principal, id: UUID) -> Memory:
+        """Get a memory in any status."""
+        return reading.get_memory(principal, id)
+
+    @endpoint("edit_memory", {200: editing.Edited}, body=editing.MemoryEdit, idempotent=True)
+    def patch(self, principal: Principal, edit: editing.MemoryEdit, id: UUID) -> editing.Edited:
+        """Change the given fields. The id stays, and the earlier content is kept as a version."""
+        return editing.edit_memory(principal, id, edit)
+
+    @endpoint("forget_memory", {200: Memory}, idempotent=True)
+    def delete(self, principal: Principal, id: UUID) -> Memory:
+        """Forget a memory. It can be restored."""
+        return editing.forget_memory(principal, id)
+
+
+class RestoreView(APIView):
+    @endpoint("restore_memory", {200: Memory}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> Memory:
+        """Bring back a memory that was forgotten, superseded or archived."""
+        return editing.restore_memory(principal, id)

@@ -1,0 +1,69 @@
+"""Every refusal as an RFC 9457 problem document."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import DisallowedHost
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel, Field
+from rest_framework import exceptions
+
+from accounts.errors import Problem, ServiceError, Unavailable
+
+MEDIA_TYPE = "application/problem+json"
+DATABASE_AWAY = "The database is not answering; try again shortly."
+OUR_FAULT = "Something failed on our side, and was logged."
+
+logger = logging.getLogger(__name__)
+
+
+class ProblemDocument(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    errors: list[Problem] = Field(description="The fields at fault, each with its fix.")
+
+
+def problem(status: int, detail: str, errors: list[Problem] | None = None) -> HttpResponse:
+    title = HTTPStatus(status).phrase
+    document = ProblemDocument(title=title, status=status, detail=detail, errors=errors or [])
+    return HttpResponse(document.model_dump_json(), status=status, content_type=MEDIA_TYPE)
+
+
+def from_error(error: ServiceError) -> HttpResponse:
+    response = problem(error.status, str(error), error.problems)
+    if error.status == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = "Bearer"
+    if error.retry_after:
+        response["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.warning("A request found the database away.", exc_info=error)
+        error = Unavailable(DATABASE_AWAY)
+    if isinstance(error, ServiceError):
+        return from_error(error)
+    if isinstance(error, exceptions.APIException):
+        return problem(error.status_code, str(error.detail))
+    return None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return problem(400, "This service has another address; use its TEAMLORE_PUBLIC_URL.")
+    return problem(400, "The request is malformed.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(
+        404, "There is no such route or id. Routes have no final slash; see /api/v1/docs."
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return problem(500, OUR_FAULT)

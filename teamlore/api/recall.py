@@ -1,0 +1,44 @@
+from django.conf import settings
+from pydantic import BaseModel, Field
+from rest_framework.views import APIView
+
+from accounts.principal import Principal
+from memory import documents
+from memory.briefing import Briefing, BriefingRequest, brief
+from memory.recall import RecallRequest, RecallResults, recall
+from memory.search import reembedding
+from teamlore.api.endpoint import endpoint
+
+
+class SearchStatus(BaseModel):
+    embedding_model: str
+    embedding_progress: float = Field(description="Under 1 while a new model is being applied.")
+
+
+class RecallView(APIView):
+    @endpoint("recall", {200: RecallResults}, body=RecallRequest)
+    def post(self, principal: Principal, request: RecallRequest) -> RecallResults:
+        """Find the memories that are relevant to a query, best first."""
+        return recall(principal, request)
+
+
+class BriefingView(APIView):
+    @endpoint("briefing", {200: Briefing}, body=BriefingRequest)
+    def post(self, principal: Principal, request: BriefingRequest) -> Briefing:
+        """What to know when work starts, ranked for a task and within a token budget."""
+        return brief(principal, request)
+
+
+class SourceSearchView(APIView):
+    @endpoint("search_sources", {200: documents.SourcePassages}, body=documents.SourceSearch)
+    def post(self, principal: Principal, search: documents.SourceSearch) -> BaseModel:
+        """Search the text of ingested documents, including what did not become a memory."""
+        return documents.search_sources(principal, search)
+
+
+class StatusView(APIView):
+    @endpoint("search_status", {200: SearchStatus})
+    def get(self, principal: Principal) -> SearchStatus:
+        """The embedding model, and how far it has been applied to the team's memories."""
+        progress = round(reembedding.progress(principal.team_id), 2)
+        return SearchStatus(embedding_model=settings.EMBEDDING_MODEL, embedding_progress=progress)

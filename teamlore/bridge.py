@@ -1,0 +1,59 @@
+"""Serve a request with Django in a single visit to the thread pool.
+
+Our views are synchronous. Django's own ASGI handler starts a thread for each request and crosses
+to it for every middleware and signal, which takes as long as a recall's queries and has no bound.
+"""
+
+from collections.abc import Iterator
+from io import BytesIO
+
+from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.base import BaseHandler
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from starlette.requests import Request
+from starlette.types import Scope, Send
+
+from accounts.errors import Invalid
+from teamlore import threads
+
+
+class DjangoBridge(BaseHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+
+    async def handle(self, request: Request, body: bytes, send: Send) -> None:
+        response = await threads.run(self._respond, request.scope, body)
+        try:
+            start = {"status": response.status_code, "headers": _headers(response)}
+            await send({"type": "http.response.start", **start})
+            if isinstance(response, StreamingHttpResponse):
+                await _stream(iter(response), request, send)
+            content = response.content if isinstance(response, HttpResponse) else b""
+            await send({"type": "http.response.body", "body": content})
+        finally:
+            if response.streaming:
+                await threads.run(response.close)
+
+    def _respond(self, scope: Scope, body: bytes) -> HttpResponseBase:
+        try:
+            request = ASGIRequest(scope, BytesIO(body))
+        except UnicodeDecodeError:
+            raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
+        request.META["CONTENT_LENGTH"] = str(len(body))  # A chunked upload states none.
+        return self.get_response(request)
+
+
+async def _stream(parts: Iterator[bytes], request: Request, send: Send) -> None:
+    """Each part is made in a visit of its own, so a slow reader holds no thread or transaction."""
+    while (part := await threads.run(next, parts, None)) is not None:
+        await send({"type": "http.response.body", "body": part, "more_body": True})
+        if await request.is_disconnected():
+            return
+
+
+def _headers(response: HttpResponseBase) -> list[tuple[bytes, bytes]]:
+    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+    return [
+        (name.encode("ascii"), value.encode("latin-1"))
+        for name, value in [*response.items(), *cookies]
+    ]

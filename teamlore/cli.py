@@ -1,0 +1,26 @@
+"""The `teamlore` command."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError
+
+from accounts.errors import ServiceError
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "teamlore.settings"
+    # NumPy's matrices are small here, and its extra threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        import teamlore.settings  # noqa: F401  Django would defer a bad setting's error.
+
+        execute_from_command_line(["teamlore", *sys.argv[1:]])
+    except (ImproperlyConfigured, ServiceError) as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        if "DATABASE_URL" not in os.environ:
+            sys.exit("No database answers; start one with `teamlore up`, or set DATABASE_URL.")
+        sys.exit(f"Cannot use the database in DATABASE_URL: {str(error).splitlines()[0]}")

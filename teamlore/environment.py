@@ -1,0 +1,88 @@
+"""Typed readers for settings. A malformed value stops start-up with the setting's name."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from teamlore.local.directory import DataDirectory
+
+T = TypeVar("T")
+
+
+class Environment:
+    """The process's variables, over what `teamlore up` recorded in the data directory."""
+
+    def __init__(self, directory: DataDirectory) -> None:
+        try:
+            self._recorded = json.loads(directory.recorded_settings.read_text())
+        except (OSError, ValueError):
+            self._recorded = {}
+
+    def text(self, name: str, default: str = "") -> str:
+        """`NAME_FILE` names a file that holds the value, as secret stores provide."""
+        if path := os.environ.get(f"{name}_FILE"):
+            try:
+                return Path(path).read_text().strip()
+            except OSError as error:
+                raise ImproperlyConfigured(
+                    f"{name}_FILE is unreadable: {error.strerror}."
+                ) from None
+        return os.environ.get(name) or self._recorded.get(name) or default
+
+    def number(self, name: str, default: int) -> int:
+        return self._read(name, str(default), _whole_number, "a whole number above 0")
+
+    def switch(self, name: str, default: bool) -> bool:
+        words = {"true": True, "1": True, "false": False, "0": False}
+        return self._read(name, str(default), lambda text: words[text.lower()], "true or false")
+
+    def choice(self, name: str, *choices: str) -> str:
+        """The first choice is the default."""
+        return self._read(
+            name, choices[0], {c: c for c in choices}.__getitem__, " or ".join(choices)
+        )
+
+    def origin(self, name: str, default: str) -> str:
+        return self._read(
+            name, default, origin, "a URL like https://lore.example.com, with no path"
+        )
+
+    def url(self, name: str, *schemes: str, default: str = "") -> str:
+        def check(url: str) -> str:
+            if url and urlsplit(url).scheme not in schemes:
+                raise ValueError
+            return url
+
+        return self._read(name, default, check, f"a URL that starts with {schemes[0]}://")
+
+    def database(self, name: str, default: str) -> dict[str, Any]:
+        url = self.url(name, "postgresql", "postgres", default=default)
+        return self._read(name, url, lambda url: dict(dj_database_url.parse(url)), "a valid URL")
+
+    def _read(self, name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
+        try:
+            return parse(self.text(name, default))
+        except (ValueError, KeyError):
+            # The value is left out, because it may hold a password.
+            raise ImproperlyConfigured(f"{name} must be {expected}.") from None
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url.rstrip("/").lower())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(url)
+    if parts.path or parts.query or parts.fragment or parts.username:
+        raise ValueError(url)
+    return parts.geturl()
+
+
+def _whole_number(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)

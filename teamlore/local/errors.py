@@ -1,0 +1,2 @@
+class StackError(Exception):
+    """The message is one sentence that names the cause and the fix."""

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.conf import settings
+
+from accounts import teams
+from accounts.models import Team
+from teamlore.management.base import DatabaseCommand
+from teamlore.management.commands.createteam import introduction
+
+FIRST_TEAM = teams.NewTeam(name="My team", owner="owner@example.com", plan=Team.Plan.UNLIMITED)
+
+
+class Command(DatabaseCommand):
+    help = "Say where the service runs. On a new database, make the first team and show its key."
+
+    def handle(self, **_: Any) -> None:
+        if teams.any_exist():
+            self.stdout.write("For another API key, see `teamlore createkey --help`.")
+        else:
+            self.stdout.write(introduction(*teams.found_team(FIRST_TEAM)))
+        self.stdout.write(f"Teamlore is running at {settings.PUBLIC_URL} (Ctrl-C stops it).")

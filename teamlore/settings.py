@@ -1,0 +1,148 @@
+"""All settings. docs/settings.md describes the variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from teamlore.environment import Environment
+from teamlore.local.directory import DataDirectory
+
+DATA_DIR = DataDirectory.configured()
+env = Environment(DATA_DIR)
+
+SECRET_KEY = env.text("TEAMLORE_SECRET_KEY")
+DEBUG = False
+
+PUBLIC_URL = env.origin("TEAMLORE_PUBLIC_URL", "http://127.0.0.1:8000")
+_host = urlsplit(PUBLIC_URL).hostname or ""
+ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhost", "[::1]"]
+
+EMBEDDING_MODEL = env.text("TEAMLORE_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+MODEL_DIR = Path(env.text("TEAMLORE_MODEL_DIR", str(DATA_DIR.models)))
+
+LLM_BASE_URL = env.url("TEAMLORE_LLM_BASE_URL", "https", "http")
+LLM_API_KEY = env.text("TEAMLORE_LLM_API_KEY", "none")
+LLM_MODEL = env.text("TEAMLORE_LLM_MODEL")
+LLM_TIMEOUT = env.number("TEAMLORE_LLM_TIMEOUT", 60)
+LLM_TOKENS_PER_DAY = env.number("TEAMLORE_LLM_TOKENS_PER_DAY", 1_000_000)
+
+WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
+# Holds the longest ingest, even if a client escapes every character of it.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+
+INSTALLED_APPS = [
+    "teamlore",
+    "ingest",
+    "memory",
+    "accounts",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.postgres",
+    "django.contrib.staticfiles",
+    "oauth2_provider",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "teamlore.health.answer_probes",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "teamlore.urls"
+APPEND_SLASH = False
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # An installed wheel works with no collectstatic step.
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+_database = env.database("DATABASE_URL", default=DATA_DIR.database_url)
+_pool = {"min_size": 1, "max_size": max(WEB_THREADS, 8) + 2, "timeout": 10}
+DATABASES = {
+    "default": _database
+    | {
+        "CONN_MAX_AGE": 0,
+        "CONN_HEALTH_CHECKS": True,
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # PgBouncer's transaction mode has none.
+        "OPTIONS": {
+            "connect_timeout": 5,
+            "prepare_threshold": 5,  # Django's own cursors never prepare; `accounts.sql` does.
+            # With no database configured, a pool would only wait where a plain connection fails.
+            "pool": _pool if env.text("DATABASE_URL") else False,
+            **_database.get("OPTIONS", {}),
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "accounts.User"
+OAUTH2_PROVIDER_APPLICATION_MODEL = "accounts.Application"
+OAUTH2_PROVIDER_GRANT_MODEL = "accounts.Grant"
+OAUTH2_PROVIDER_ACCESS_TOKEN_MODEL = "accounts.AccessToken"
+OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL = "accounts.RefreshToken"
+OAUTH2_PROVIDER_ID_TOKEN_MODEL = "accounts.IDToken"
+
+REDIS_URL = env.url("REDIS_URL", "redis", "rediss", "unix", default=DATA_DIR.redis_url)
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+# A request must not wait for Redis: whatever it could not announce, a sweep finds.
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "max_retries": 0,
+    "socket_connect_timeout": 1,
+    "socket_timeout": 2,
+}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Every task is safe to run early, so no file.
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 30)}}
+    for task, seconds in {
+        "ingest.tasks.run_jobs": 3,
+        "ingest.tasks.link_memories": 3,
+        "memory.tasks.apply_embedding_model": 10,
+    }.items()
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["teamlore.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": [],  # Services check permissions, for every door alike.
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "teamlore.api.problems.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Teamlore",
+    "DESCRIPTION": "Shared, long-term memory for a team's AI agents.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "teamlore.logs.PlainFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "mcp": {"level": "CRITICAL"},  # It logs the requests that it rejects, text and all.
+        **{app: {"level": "INFO"} for app in ("teamlore", "ingest", "memory", "accounts")},
+    },
+}

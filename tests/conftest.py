@@ -1,0 +1,80 @@
+"""Real Postgres, Redis, model and HTTP server.
+
+Transactions are real too, and nothing is rolled back: each test works in teams of its own.
+"""
+
+import json
+import shutil
+import socket
+import threading
+from pathlib import Path
+
+import httpx2
+import pytest
+import uvicorn
+from django.conf import settings as django_settings
+from django.core.management import call_command
+from django.db import connection
+from hypothesis import settings as hypothesis_settings
+
+from ingest.models import Ticket
+from memory.models import UnlinkedEngram
+from teamlore.local import servers
+from teamlore.local.supervisor import Supervisor
+from tests.support import TestTeam, use_downloads, wait_for
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def stack(django_db_blocker):
+    directory = django_settings.DATA_DIR
+    use_downloads(directory)
+    with Supervisor() as supervisor, django_db_blocker.unblock():
+        servers.start_postgres(directory, supervisor)
+        servers.start_redis(directory, supervisor)
+        call_command("prepare")
+        yield supervisor
+        connection.close()
+        connection.close_pool()
+    shutil.rmtree(directory.path)
+
+
+@pytest.fixture(scope="session")
+def http(stack):
+    from teamlore.asgi import application
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    django_settings.PUBLIC_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server = uvicorn.Server(uvicorn.Config(application, log_config=None, timeout_keep_alive=600))
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    wait_for(lambda: server.started)
+    with httpx2.Client(base_url=django_settings.PUBLIC_URL, timeout=60) as client:
+        yield client
+    server.should_exit = True
+    thread.join()
+
+
+@pytest.fixture
+def team(http):
+    yield TestTeam(http)
+    Ticket.objects.all().delete()
+    UnlinkedEngram.objects.all().delete()
+
+
+@pytest.fixture
+def owner(team):
+    return team.owner
+
+
+@pytest.fixture
+def outsider(http):
+    return TestTeam(http).owner
+
+
+@pytest.fixture(scope="session")
+def devteam():
+    return json.loads((Path(__file__).parent / "data/devteam.json").read_text())

@@ -1,0 +1,137 @@
+"""Whatever a caller may not read stays out of every answer: no text, no id and no count."""
+
+import json
+import re
+
+import pytest
+
+from teamlore.api.urls import urlpatterns
+from teamlore.mcp import native
+from tests.support import work
+
+SECRET_FACT = "Project Heron launches from the Zanzibar cluster on Tuesdays."
+SECRET_SUMMARY = (
+    "# Heron rollout\nWe decided that Project Heron requires the Quokka scheduler.\n"
+    "Next step: the Quokka scheduler still needs a dashboard."
+)
+OWN_FACT = "Project Heron launches from the Lisbon cluster on Tuesdays."
+MARKS = re.compile("zanzibar|quokka|hidden-place|hidden-ontology", re.IGNORECASE)
+
+
+@pytest.fixture(params=["another team", "a private namespace", "a limited key"])
+def scene(request, team, outsider):
+    """Who holds the secret and where, and who goes looking for it."""
+    holder, namespace, snooper = {
+        "another team": lambda: (outsider, "hidden-place", team.owner),
+        "a private namespace": lambda: (team.member(), "@me", team.owner),
+        "a limited key": lambda: (
+            team.owner,
+            "hidden-place",
+            team.member("admin", namespaces=["default"]),
+        ),
+    }[request.param]()
+    memory = holder.remember(SECRET_FACT, namespace=namespace, entity="heron", session="s")
+    job = holder.ingest(
+        SECRET_SUMMARY, namespace=namespace, ontology="hidden-ontology", session="s"
+    )
+    concept = next(one for one in job["concepts"] if "Quokka" in one["label"])
+    return holder, snooper, {"memories": memory["id"], "jobs": job["id"], "concepts": concept["id"]}
+
+
+def requests_by_route(concept_id):
+    everything = {"namespaces": ["*"]}
+    return {
+        "memories": [("GET", None), ("POST", {"text": OWN_FACT})],
+        "memories/batch": [("POST", {"memories": [{"text": OWN_FACT.replace("Tues", "Mon")}]})],
+        "recall": [
+            ("POST", {"query": query, "min_score": 0, "explain": True, **extra, **everything})
+            for query in ["Project Heron", "*", "decisions", "hidden-place"]
+            for extra in [{}, {"include_archived": True}, {"as_of": "2100-01-01"}]
+        ],
+        "briefing": [("POST", {"task": "Project Heron", "mode": "full", **everything})],
+        "sources/search": [("POST", {"query": "Project Heron scheduler", **everything})],
+        "ingest": [("POST", {"text": "We decided that Project Heron needs a budget."})],
+        "status": [("GET", None)],
+        "jobs": [("GET", None)],
+        "concepts": [("GET", None)],
+        "concepts?query=scheduler": [("GET", None)],
+        f"concepts/{concept_id}": [("GET", None)],
+        f"concepts/{concept_id}/neighbours?depth=3": [("GET", None)],
+        "ontologies": [("GET", None)],
+        "namespaces": [("GET", None)],
+    }
+
+
+def test_no_route_or_tool_shows_it(scene):
+    _, snooper, secret_ids = scene
+    assert snooper.remember(OWN_FACT)["conflicts"] == []
+    work()
+    shared = snooper.get("/concepts", query="Project Heron")["results"][0]["id"]
+    assert snooper.get(f"/concepts/{shared}")["mentions"] == 1
+    answers = [
+        snooper.ok(method, f"/{route}", body)
+        for route, requests in requests_by_route(shared).items()
+        for method, body in requests
+    ]
+    for name, arguments in [
+        ("briefing", {"task": "Project Heron"}),
+        ("recall", {"query": "Project Heron", "min_score": 0}),
+        ("explore", {}),
+        ("explore", {"query": "scheduler"}),
+        ("explore", {"concept": "Project Heron", "depth": 3}),
+    ]:
+        result = snooper.call_tool(name, arguments)
+        assert not result.is_error
+        answers.append(result.model_dump(mode="json"))
+    answers.append(snooper.mcp(lambda client: client.list_tools()).model_dump(mode="json"))
+    seen = json.dumps(answers)
+    assert "Lisbon" in seen
+    assert not MARKS.search(seen)
+    assert not [one for one in secret_ids.values() if one in seen]
+
+
+def test_its_ids_are_answered_like_ids_that_do_not_exist(scene):
+    holder, snooper, secret_ids = scene
+    routes = [pattern for pattern in urlpatterns if "<uuid:" in str(pattern.pattern)]
+    for pattern in routes:
+        route = str(pattern.pattern)
+        path = re.sub(
+            "<uuid:.*?>", secret_ids.get(route.split("/")[0], secret_ids["memories"]), route
+        )
+        for method in pattern.callback.view_class().allowed_methods:
+            if method not in ("OPTIONS", "HEAD"):
+                body = {"signal": "wrong"} if route.endswith("feedback") else None
+                assert snooper.request(method, f"/{path}", body).status_code == 404, (method, route)
+    for name in ("revise", "forget"):
+        assert snooper.call_tool(name, {"id": secret_ids["memories"]}).is_error
+    assert holder.get(f"/memories/{secret_ids['memories']}")["status"] == "active"
+
+
+def test_sending_the_same_text_does_not_reveal_it(scene):
+    _, snooper, _ = scene
+    assert snooper.remember(SECRET_FACT)["outcome"] == "created"
+    assert snooper.post("/ingest", text=SECRET_SUMMARY)["duplicate"] is False
+
+
+def test_every_route_and_tool_is_covered_here():
+    routes = {str(pattern.pattern) for pattern in urlpatterns} - {"schema", "docs"}
+    assert {route for route in routes if "<uuid:" not in route} <= set(requests_by_route("x"))
+    through_rest_or_above = {
+        "briefing",
+        "recall",
+        "explore",
+        "revise",
+        "forget",
+        "remember",
+        "ingest",
+    }
+    assert {tool.name for tool in native.TOOLS} == through_rest_or_above
+
+
+def test_a_service_key_has_no_private_space(team):
+    team.owner.remember("Mine alone.", namespace="@me")
+    service = team.service(scope="admin")
+    assert service.memories() == []
+    assert (
+        service.request("POST", "/memories", {"text": "x", "namespace": "@me"}).status_code == 403
+    )
