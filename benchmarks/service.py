@@ -1,0 +1,113 @@
+"""A throw-away Teamlore for benchmarks, and a lean HTTP client for it."""
+
+import http.client
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import django
+
+from teamlore.local.directory import DataDirectory
+
+
+class Api:
+    """One kept-alive connection, so that timings hold little of the client's own work."""
+
+    def __init__(self, port: int, key: str) -> None:
+        self.port, self.key = port, key
+        self._connection = http.client.HTTPConnection("127.0.0.1", port)
+        self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+
+    def send(self, method: str, path: str, body: bytes | None = None) -> Any:
+        try:
+            self._connection.request(method, f"/api/v1{path}", body, self._headers)
+            response = self._connection.getresponse()
+        except (http.client.RemoteDisconnected, BrokenPipeError):  # It had been idle for long.
+            self._connection.close()
+            return self.send(method, path, body)
+        content = response.read()
+        if response.status >= 400:
+            raise RuntimeError(content.decode())
+        return json.loads(content)
+
+    def post(self, path: str, /, **body: Any) -> Any:
+        return self.send("POST", path, json.dumps(body).encode())
+
+    def remember_all(self, memories: Sequence[dict[str, Any]], **shared: Any) -> list[str]:
+        batches = (memories[start : start + 100] for start in range(0, len(memories), 100))
+        return [
+            written["id"]
+            for batch in batches
+            for written in self.post("/memories/batch", memories=[one | shared for one in batch])[
+                "results"
+            ]
+        ]
+
+    def finished(self, job: dict[str, Any]) -> dict[str, Any]:
+        while job["status"] in ("queued", "running"):
+            time.sleep(0.02)
+            job = self.send("GET", f"/jobs/{job['id']}")
+        return job
+
+
+class Service:
+    def __init__(self, port: int, pid: int) -> None:
+        self.port, self._pid = port, pid
+
+    def new_team(self) -> Api:
+        from accounts import teams
+
+        new = teams.NewTeam(name="Benchmark", owner="owner@example.com", plan="unlimited")
+        return Api(self.port, teams.found_team(new)[1])
+
+    def megabytes(self, command: str) -> float:
+        """The resident memory of the process that runs `teamlore <command>`."""
+        listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "ppid=,rss=,args="], text=True)
+        rows = (line.split(maxsplit=2) for line in listing.splitlines())
+        [kilobytes] = [
+            int(rss)
+            for ppid, rss, args in rows
+            if int(ppid) == self._pid and command in args.split()
+        ]
+        return kilobytes / 1024
+
+    def settle(self) -> None:
+        """Wait for background work, and vacuum as autovacuum soon would."""
+        from django.db import connection
+
+        from memory.models import UnlinkedEngram
+
+        while UnlinkedEngram.objects.exists():
+            time.sleep(0.5)
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
+
+
+@contextmanager
+def running_service() -> Iterator[Service]:
+    """Run `teamlore up` in a temporary folder, and set this process's Django up against it."""
+    directory = DataDirectory(Path(tempfile.mkdtemp(prefix="teamlore-benchmark-")))
+    for name in ("DATABASE_URL", "REDIS_URL"):
+        os.environ.pop(name, None)
+    os.environ["TEAMLORE_DATA_DIR"] = str(directory.path)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    command = [sys.executable, "-m", "teamlore", "up", f"--port={port}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as up:
+        try:
+            next(line for line in up.stdout or () if "is running" in line)
+            django.setup()
+            yield Service(port, up.pid)
+        finally:
+            up.send_signal(signal.SIGINT)
+    shutil.rmtree(directory.path)
