@@ -2,12 +2,15 @@
 build than Postgres takes to run. It shares Django's connection and transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import psycopg
-from django.db import connection
-from django.db.models import Choices
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Choices, Field, Model
 from psycopg.adapt import Dumper
+
+_FEW_ROWS = 5
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -38,6 +41,27 @@ def execute(query: str, parameters: Parameters = ()) -> int:
         return cursor.execute(query, parameters, prepare=True).rowcount
 
 
+def insert(rows: Sequence[Model]) -> None:
+    """`bulk_create` for rows with an automatic id, through a prepared statement if they are few."""
+    if len(rows) > _FEW_ROWS:
+        type(rows[0])._default_manager.bulk_create(rows, batch_size=1000)
+        return
+    database = connections[DEFAULT_DB_ALIAS]
+    for row in rows:
+        query, fields = _insert_statement(type(row))
+        values = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+        [(row.pk,)] = fetch(query, values)
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _insert_statement(model: type[Model]) -> tuple[str, list[Field]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    places = ", ".join("%s" for _ in fields)
+    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({places}) RETURNING id", fields
+
+
 def array(items: Iterable[float | Choices]) -> str:
     """An array literal of values that need no quoting. psycopg adapts a list far more slowly."""
     return "{" + ",".join(map(str, items)) + "}"
@@ -51,6 +75,8 @@ def lock(*keys: int) -> None:
 
 
 def _cursor() -> psycopg.Cursor[Any]:
-    connection.validate_no_broken_transaction()
-    connection.ensure_connection()
-    return psycopg.Cursor(connection.connection)
+    database = connections[DEFAULT_DB_ALIAS]
+    database.validate_no_broken_transaction()
+    if database.connection is None:
+        database.ensure_connection()
+    return psycopg.Cursor(database.connection)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 DEVTEAM = Path(__file__).parent.parent / "tests/data/devteam.json"
+TEAMS = [DEVTEAM, *sorted((Path(__file__).parent / "data").glob("team_*.json"))]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ The signals come from the service's own stages. All printed figures are cross-va
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from memory.recall.scoring import Weights
 
 ORDER_SIGNALS = ["meaning", "tokens", "keywords"]
-QUERY_SIGNALS = ["query_length", "familiarity"]
+QUERY_SIGNALS = ["query_length"]
 TURN_SIGNALS = [
     *ORDER_SIGNALS,
     "nearby_turns",
@@ -34,7 +34,7 @@ TURN_SIGNALS = [
 ]
 # So few labelled queries cannot show that an exact word is worth something, but it must be.
 LOWEST = {"keywords": 1.0}
-# The border goes where these two rates are met with equal room to spare.
+# The border goes where every team meets these two rates with the most room to spare.
 ANSWERED, SILENT = 0.92, 0.82
 
 
@@ -74,7 +74,7 @@ def collect(api: Api, corpus: corpora.Corpus) -> list[Example]:
         id_of = {str(uuid): one for uuid, one in Engram.objects.values_list("uuid", "id")}
         scope = Scope(principal.team_id, namespaces.readable_ids(principal, [corpus.name]))
         for question in [*corpus.questions, *corpus.unanswerable]:
-            asked = probe.probe_for(query.parse(question.query, timezone.now())[0], scope)
+            asked = probe.Probe(query.parse(question.query, timezone.now())[0], scope)
             candidates = shortlist.shortlist(asked, scope, limit=10)
             wanted = [id_of[uuids[place]] for place in question.relevant]
             relevant = np.array([one.id in wanted and one.part == 0 for one in candidates])
@@ -107,8 +107,9 @@ def fit_order(examples: Sequence[Example], names: Sequence[str]) -> np.ndarray:
     return minimize(loss, np.ones(len(names)), jac=True, bounds=bounds).x / scale
 
 
-def fit_statements(examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
+def fit_statements(teams: Sequence[list[Example]]) -> tuple[float, dict[str, float]]:
     """First the order of memories, then a logistic model of whether the best is relevant."""
+    examples = [example for team in teams for example in team]
     order = fit_order(examples, ORDER_SIGNALS)
     rows = np.array(
         [
@@ -128,44 +129,53 @@ def fit_statements(examples: Sequence[Example]) -> tuple[float, dict[str, float]
         )
 
     gate = minimize(loss, np.zeros(1 + rows.shape[1])).x[1:] / rows.std(axis=0)
-    evidence = rows @ gate
-    lowest_answer = np.quantile(evidence[answerable], 1 - ANSWERED)
-    highest_silence = np.quantile(evidence[~answerable], SILENT)
     weights = _named([*ORDER_SIGNALS, *QUERY_SIGNALS], [*order * gate[0], *gate[1:]])
-    return round(-(lowest_answer + highest_silence) / 2, 3), weights
+    team_of = np.repeat(np.arange(len(teams)), [len(team) for team in teams])
+    return -_border(rows @ gate, answerable, team_of), weights
 
 
-def fit(conversations: Sequence[Example], statements: Sequence[Example]) -> "Weights":
+def _border(evidence: np.ndarray, answerable: np.ndarray, team_of: np.ndarray) -> float:
+    def least_room(border: float) -> float:
+        speaks = evidence >= border
+        return min(
+            min(
+                speaks[own & answerable].mean() - ANSWERED,
+                1 - speaks[own & ~answerable].mean() - SILENT,
+            )
+            for own in (team_of == team for team in np.unique(team_of))
+        )
+
+    borders = np.arange(evidence.min(), evidence.max(), 0.01)
+    room = np.array([least_room(border) for border in borders])
+    return round(float(np.median(borders[room == room.max()])), 3)
+
+
+def fit(conversations: Sequence[Example], teams: Sequence[list[Example]]) -> "Weights":
     from memory.recall.scoring import Weights
 
     turn = _named(TURN_SIGNALS, fit_order(conversations, TURN_SIGNALS))
-    return Weights(*fit_statements(statements), turn)
+    return Weights(*fit_statements(teams), turn)
 
 
-def report(conversations: list[list[Example]], statements: list[Example]) -> None:
+def report(conversations: list[list[Example]], teams: dict[str, list[Example]]) -> None:
     from memory.recall.scoring import RELEVANT, Weights
 
     shares = []
-    for held_out, rest in _folds(conversations):
-        weights = fit(rest, statements)
+    for held_out in conversations:
+        rest = [one for group in conversations if group is not held_out for one in group]
+        weights = fit(rest, list(teams.values()))
         shares += [one.found(weights, 10) / one.wanted for one in held_out]
     print(f"LoCoMo recall@10, leaving out each conversation: {np.mean(shares):.3f}")
-    shares, answered, silent = [], [], []
-    for held_out, rest in _folds([statements[start::10] for start in range(10)]):
-        weights = Weights(*fit_statements(rest), {})
-        for one in held_out:
-            speaks = one.scores(weights).max() >= RELEVANT
-            (answered if one.wanted else silent).append(speaks == bool(one.wanted))
-            shares += [one.found(weights, 5) / min(one.wanted, 5)] if one.wanted else []
-    print(
-        f"Statements, 10-fold: recall@5 {np.mean(shares):.3f},"
-        f" answered {np.mean(answered):.3f}, silent {np.mean(silent):.3f}"
-    )
-
-
-def _folds(groups: list[list[Example]]) -> Iterator[tuple[list[Example], list[Example]]]:
-    for held_out in groups:
-        yield held_out, [one for group in groups if group is not held_out for one in group]
+    for name, held_out in teams.items():
+        weights = Weights(*fit_statements([t for t in teams.values() if t is not held_out]), {})
+        speaks = np.array([one.scores(weights).max() >= RELEVANT for one in held_out])
+        answerable = np.array([one.wanted > 0 for one in held_out])
+        shares = [one.found(weights, 5) / min(one.wanted, 5) for one in held_out if one.wanted]
+        print(
+            f"{name}, fitted on the other teams: recall@5 {np.mean(shares):.3f},"
+            f" answered {speaks[answerable].mean():.3f},"
+            f" silent {1 - speaks[~answerable].mean():.3f}"
+        )
 
 
 def _named(names: Sequence[str], weights: Sequence[float]) -> dict[str, float]:
@@ -175,7 +185,7 @@ def _named(names: Sequence[str], weights: Sequence[float]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
-    parser.add_argument("teams", type=Path, nargs="*", default=[corpora.DEVTEAM])
+    parser.add_argument("teams", type=Path, nargs="*", default=corpora.TEAMS)
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     with running_service() as service:
@@ -183,9 +193,9 @@ def main() -> None:
 
         api = service.new_team()
         conversations = [collect(api, corpus) for corpus in corpora.locomo(arguments.locomo)]
-        statements = [one for path in arguments.teams for one in collect(api, corpora.team(path))]
-    report(conversations, statements)
-    weights = fit([one for group in conversations for one in group], statements)
+        teams = {path.stem: collect(api, corpora.team(path)) for path in arguments.teams}
+    report(conversations, teams)
+    weights = fit([one for group in conversations for one in group], list(teams.values()))
     text = json.dumps(asdict(weights), indent=2) + "\n"
     print(text)
     if arguments.write:

@@ -31,7 +31,7 @@ def answered(api: Api, corpus: corpora.Corpus, questions: list[corpora.Question]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
-    parser.add_argument("teams", type=Path, nargs="*", default=[corpora.DEVTEAM])
+    parser.add_argument("teams", type=Path, nargs="*", default=corpora.TEAMS)
     arguments = parser.parse_args()
     with running_service() as service:
         api, shares = service.new_team(), []

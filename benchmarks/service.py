@@ -81,16 +81,22 @@ class Service:
         ]
         return kilobytes / 1024
 
-    def settle(self) -> None:
-        """Wait for background work, and vacuum as autovacuum soon would."""
-        from django.db import connection
-
+    def wait_for_workers(self) -> None:
         from memory.models import UnlinkedEngram
 
         while UnlinkedEngram.objects.exists():
-            time.sleep(0.5)
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM ANALYZE")
+            time.sleep(0.2)
+
+    def settle(self) -> None:
+        """Wait for background work, and vacuum as autovacuum soon would."""
+        from django.conf import settings
+
+        from teamlore.local.servers import connect_as_superuser
+
+        self.wait_for_workers()
+        with connect_as_superuser(settings.DATA_DIR, "teamlore") as database:
+            database.execute("VACUUM ANALYZE")
+            database.execute("CHECKPOINT")
 
 
 @contextmanager

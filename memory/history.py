@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import timezone
 from uuid6 import uuid7
 
+from accounts import sql
 from accounts.principal import Principal
 from memory.comparison import fingerprint
 from memory.graph import queue
@@ -43,8 +44,8 @@ class Change:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        if error_type is None and self._events:
-            Event.objects.bulk_create(self._events, batch_size=1000)
+        if error_type is None:
+            sql.insert(self._events)
 
     def note(
         self,

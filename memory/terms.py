@@ -18,6 +18,17 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# The commonest function words of other languages, less those that mean something in English.
+_OTHER_STOP_WORDS = frozenset(
+    """
+    al como cual cuando del el en es esta las los para por puede que se un una y
+    aus auf bei beim das dem der ein eine einem einen einer fur im ist muss mussen nach oder sich
+    sind und von wenn werden wie wird zu zum zur avec dans du est et la le les pour qui sur une
+    uma nao che di il в для если и как на по с что это
+    """.split()  # noqa: SIM905
+)
+_IGNORED = STOP_WORDS | _OTHER_STOP_WORDS
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+"
 _TOKEN = regex.compile(
@@ -70,7 +81,7 @@ def _word_terms(token: str) -> tuple[str, ...]:
     parts = [fold(part) for part in _PART_BREAK.split(token) if part]
     # The joined form is what `getUserById`, `get_user_by_id` and `getuserbyid` have in common.
     words = [*parts, "".join(parts)] if len(parts) > 1 else parts
-    return tuple(stem(word) for word in words if word and word not in STOP_WORDS)
+    return tuple(stem(word) for word in words if word and word not in _IGNORED)
 
 
 def _character_grams(run: str) -> list[str]:

@@ -414,6 +414,12 @@ class Migration(migrations.Migration):
                 ("model", models.BigIntegerField()),
                 ("part", models.SmallIntegerField()),
                 ("traits", models.SmallIntegerField()),
+                (
+                    "in_graph",
+                    models.BooleanField(
+                        help_text="In the HNSW index, which small teams do without."
+                    ),
+                ),
                 ("vector", pgvector.django.halfvec.HalfVectorField()),
                 ("terms", models.BinaryField(help_text="The passage's term ids, 8 bytes each.")),
                 (
@@ -889,6 +895,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="embedding",
             index=models.Index(fields=["team", "namespace", "model"], name="embedding_in_scope"),
+        ),
+        migrations.AddIndex(
+            model_name="embedding",
+            index=models.Index(fields=["team", "model", "in_graph"], name="embedding_in_graph"),
         ),
         migrations.AddIndex(
             model_name="posting",

@@ -14,7 +14,7 @@ _UNCHECKED: dict[str, Any] = {"related_name": "+", "db_constraint": False, "db_i
 
 
 class Embedding(TenantModel):
-    """One passage of a memory under one model. Never updated, so no vector is indexed twice."""
+    """One passage of a memory under one model. Ageing and use never touch this row."""
 
     pk = models.CompositePrimaryKey("engram", "part", "model")
     namespace = models.ForeignKey(Namespace, models.DO_NOTHING, **_UNCHECKED)
@@ -22,12 +22,16 @@ class Embedding(TenantModel):
     model = models.BigIntegerField()
     part = models.SmallIntegerField()
     traits = models.SmallIntegerField()
+    in_graph = models.BooleanField(help_text="In the HNSW index, which small teams do without.")
     vector = HalfVectorField()
     terms = models.BinaryField(help_text="The passage's term ids, 8 bytes each.")
     token_signs = models.BinaryField(help_text="One bit for each dimension of each token vector.")
 
     class Meta:
-        indexes = [models.Index(fields=["team", "namespace", "model"], name="embedding_in_scope")]
+        indexes = [
+            models.Index(fields=["team", "namespace", "model"], name="embedding_in_scope"),
+            models.Index(fields=["team", "model", "in_graph"], name="embedding_in_graph"),
+        ]
 
 
 class Posting(TenantModel):

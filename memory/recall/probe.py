@@ -1,11 +1,11 @@
 """A parsed query in the form that is compared with memories: vectors, term ids and weights."""
 
 from collections import Counter
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from memory.comparison import fingerprint
 from memory.encoding import Vector, get_encoder
@@ -17,45 +17,41 @@ from memory.terms import term_id, terms
 STOP_WORD_WEIGHT = 0.2
 
 _NON_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
+_encoding_threads = ThreadPoolExecutor(8, thread_name_prefix="encoder")
 
 
-@dataclass(frozen=True)
 class Probe:
-    query: Query
-    fingerprint: int
-    statistics: statistics.Statistics
-    term_ids: list[int]
-    rarities: NDArray[np.float64]
-    """For each of the query's terms."""
-    vector: Vector
-    tokens: Vector
-    token_weights: Vector
-    legibility: float
-    """From 0 to 1, how much of the query the model can read."""
+    """The query is encoded in another thread, while this one asks Postgres about its terms."""
 
+    def __init__(self, query: Query, scope: Scope) -> None:
+        self._encoding = _encoding_threads.submit(get_encoder().encode, query.wording)
+        self.query = query
+        self.term_ids = [term_id(term) for term in query.terms]
+        self.statistics = statistics.gather(scope, self.term_ids)
+        self.rarities = np.array([self.statistics.rarity(term) for term in self.term_ids])
+        self.fingerprint = fingerprint(query.text)
+        self.legibility = _legibility(query.wording)
+        """From 0 to 1, how much of the query the model can read."""
 
-def probe_for(query: Query, scope: Scope) -> Probe:
-    term_ids = [term_id(term) for term in query.terms]
-    counted = statistics.gather(scope, term_ids)
-    rarity = {term: counted.rarity(one) for term, one in zip(query.terms, term_ids, strict=True)}
-    encoding = get_encoder().encode(query.wording)
-    # A word in many pieces should outweigh a word in one, but not by the number of its pieces.
-    weight_of = {
-        word: max((rarity.get(term, 1) for term in terms(word)), default=STOP_WORD_WEIGHT)
-        / pieces**0.5
-        for word, pieces in Counter(encoding.words).items()
-    }
-    return Probe(
-        query=query,
-        fingerprint=fingerprint(query.text),
-        statistics=counted,
-        term_ids=term_ids,
-        rarities=np.array(list(rarity.values())),
-        vector=encoding.vector,
-        tokens=encoding.tokens,
-        token_weights=np.array([weight_of[word] for word in encoding.words], dtype=np.float32),
-        legibility=_legibility(query.wording),
-    )
+    @property
+    def vector(self) -> Vector:
+        return self._encoding.result().vector
+
+    @property
+    def tokens(self) -> Vector:
+        return self._encoding.result().tokens
+
+    @cached_property
+    def token_weights(self) -> Vector:
+        """A word in many pieces outweighs a word in one, but not by the number of its pieces."""
+        words = self._encoding.result().words
+        rarity = dict(zip(self.query.terms, self.rarities.tolist(), strict=True))
+        weight_of = {
+            word: max((rarity.get(term, 1) for term in terms(word)), default=STOP_WORD_WEIGHT)
+            / pieces**0.5
+            for word, pieces in Counter(words).items()
+        }
+        return np.array([weight_of[word] for word in words], dtype=np.float32)
 
 
 def _legibility(text: str) -> float:

@@ -13,6 +13,7 @@ MAX_ALTERNATIVES = 8
 MAX_TERMS = 48
 MAX_WORDS = 120
 MAX_PHRASES = 4
+TERMS_PER_KIND = 3
 
 _KIND_WORDS = {
     Kind.DECISION: "decided decision chose chosen agreed adr",
@@ -102,19 +103,27 @@ def _parse_one(text: str, now: datetime) -> Query:
     found = _both_ends(list(dict.fromkeys(terms(text))), MAX_TERMS)
     period = find_period(text[:1000], now)
     not_subjects = _LISTING_TERMS.union(_KIND_OF_TERM, terms(period.phrase) if period else ())
+    subject_terms = tuple(term for term in found if term not in not_subjects)
     codes = [terms(word)[-1:] for word in set(_WORD.findall(text)) if _CODE_LIKE.search(word)]
     identifiers = _both_ends(sorted({term for code in codes for term in code}), MAX_TERMS)
     phrases = [" ".join(fold(phrase).split()) for phrase in _QUOTED.findall(text)[:MAX_PHRASES]]
     return Query(
         text=text,
         terms=tuple(dict.fromkeys([*found, *identifiers])),
-        subject_terms=tuple(term for term in found if term not in not_subjects),
+        subject_terms=subject_terms,
         identifiers=tuple(identifiers),
         phrases=tuple(filter(None, phrases)),
-        kinds=frozenset(_KIND_OF_TERM[term] for term in found if term in _KIND_OF_TERM),
+        kinds=_kinds_named(text, len(subject_terms)),
         period=period,
         asks_when=bool(_ASKS_WHEN.match(text)),
     )
+
+
+def _kinds_named(text: str, subject_terms: int) -> frozenset[Kind]:
+    """In a long query such as "add error handling to the form", a kind's word is only a word."""
+    words = (stem(word) for word in regex.findall(r"\w+", text[:1000].lower()))
+    kinds = frozenset(_KIND_OF_TERM[word] for word in words if word in _KIND_OF_TERM)
+    return kinds if subject_terms <= TERMS_PER_KIND * len(kinds) else frozenset()
 
 
 def _segments(path: str) -> list[str]:

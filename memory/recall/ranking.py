@@ -7,7 +7,7 @@ from datetime import datetime
 from memory.kinds import Kind
 from memory.namespaces import Space
 from memory.recall import scoring, signals
-from memory.recall.probe import probe_for
+from memory.recall.probe import Probe
 from memory.recall.query import Query, directory_names, parse
 from memory.recall.shortlist import shortlist
 from memory.search.scope import Scope
@@ -55,13 +55,13 @@ def _answer(query: Query, scope: Scope, limit: int, also: Sequence[int]) -> list
         # "Decided" asks for decisions, before other memories that merely use the word.
         found = [Ranked(one.id, _below(LISTED, one.score), one.contributions) for one in found]
         return [*_listed(_asked_for(query, scope), limit, LISTED, "kind_or_date"), *found]
-    if len(query.kinds) > 1 and len(query.kinds) * 2 >= len(query.subject_terms):
+    if len(query.kinds) > 1:
         found += _listed(_asked_for(query, scope), limit, LISTED_IN_PASSING, "kind_or_date")
     return found
 
 
 def _search(query: Query, scope: Scope, limit: int, also: Sequence[int]) -> list[Ranked]:
-    probe = probe_for(query, scope)
+    probe = Probe(query, scope)
     if not probe.statistics.passages or not (candidates := shortlist(probe, scope, limit, also)):
         return []
     measured = signals.measure(probe, candidates)

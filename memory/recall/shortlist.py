@@ -15,8 +15,6 @@ BY_KEYWORD = 25
 BY_VECTOR = 15
 BY_HINT = 10
 TURNS_AROUND = 2
-# A kind's word in a longer query ("add error handling") is rarely a request for that kind.
-MAX_TERMS_BESIDE_KIND = 3
 
 Key = tuple[int, int]
 
@@ -112,7 +110,7 @@ def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
         span = {"hint_start": period.start, "hint_end": period.end + timedelta(days=7)}
         dated = scope.where("e.occurred_at BETWEEN %(hint_start)s AND %(hint_end)s", **span)
         keys |= _by_vector(probe, dated, BY_HINT)
-    if query.kinds and 0 < len(query.subject_terms) <= MAX_TERMS_BESIDE_KIND:
+    if query.kinds and query.subject_terms:
         keys |= _by_keyword(probe, scope.of_kinds(query.kinds), BY_HINT)
     for phrase in query.phrases:
         quoting = scope.where("strpos(lower(e.text), %(hint_phrase)s) > 0", hint_phrase=phrase)

@@ -21,6 +21,7 @@ DAY = 86_400
 YEAR = 365.25 * DAY
 # The cosine between a random vector and its own signs, by which 1-bit similarities fall short.
 _SIGN_LOSS = (2 / np.pi) ** 0.5
+_LONG_QUERY_WORDS = 20
 _TOKENS_PER_BLOCK = 256  # Unpacked bits stay in the processor's cache.
 
 
@@ -52,16 +53,14 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
     def as_far_as_legible(by_model: Column, by_keyword: Column) -> Column:
         return probe.legibility * by_model + (1 - probe.legibility) * np.sqrt(by_keyword)
 
-    familiar = np.full(len(candidates), matches.tokens.max(axis=0) @ matches.token_shares)
+    words = len(probe.query.text.split())
     return {
         "meaning": as_far_as_legible(np.array([c.cosine for c in candidates]), coverage),
         "tokens": as_far_as_legible(matches.tokens @ matches.token_shares, coverage),
         "keywords": frequencies @ matches.term_shares,
         "coverage": coverage,
-        # These two describe the query: a long one matches less closely, and one whose every
-        # word has a counterpart among the candidates is about something that the team knows.
-        "query_length": np.full(len(candidates), np.log1p(probe.rarities.sum())),
-        "familiarity": as_far_as_legible(familiar, np.full(len(candidates), coverage.max())),
+        # The more words a query has, the less closely even its answer matches it.
+        "query_length": np.full(len(candidates), np.log(np.clip(words, 1, _LONG_QUERY_WORDS))),
     }
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from accounts import sql
 from memory.encoding import get_encoder
 from memory.models import Embedding, Engram, Posting
+from memory.search import vectors
 from memory.search.bm25 import frequency_factor
 from memory.search.passages import Passage, passages_of
 from memory.search.statistics import DRAWS, EVERY_PASSAGE
-from memory.search.vectors import as_halfvec
 from memory.terms import term_id
 
 Entry = tuple[Engram, Sequence[Passage]]
@@ -22,9 +22,9 @@ _ADD_POSTINGS = """
 """
 _ADD_EMBEDDING = """
     INSERT INTO memory_embedding (
-        team_id, namespace_id, engram_id, part, model, traits, vector, terms, token_signs
+        team_id, namespace_id, engram_id, part, model, in_graph, traits, vector, terms, token_signs
     )
-    VALUES (%s, %s, %s, %s, %s, %s, %b, %b, %b)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %b, %b, %b)
 """
 
 
@@ -36,10 +36,11 @@ def add(entries: Sequence[Entry]) -> None:
 
 def add_embeddings(entries: Sequence[Entry]) -> None:
     model = get_encoder().model_id
+    in_graph = vectors.grow_graph(entries[0][0].team_id, sum(len(entry[1]) for entry in entries))
     for engram, passages in entries:
         for part, passage in enumerate(passages):
-            key = [engram.team_id, engram.namespace_id, engram.id, part, model]
-            vector = as_halfvec(passage.vector)
+            key = [engram.team_id, engram.namespace_id, engram.id, part, model, in_graph]
+            vector = vectors.as_halfvec(passage.vector)
             content = [passage.traits, vector, passage.packed_terms, passage.token_signs]
             sql.execute(_ADD_EMBEDDING, [*key, *content])
 

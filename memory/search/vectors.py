@@ -34,16 +34,33 @@ _EXACT_AMONG = """
 """
 _APPROXIMATE = """
     SELECT m.engram_id, m.part, -(m.vector::halfvec({size}) <#> %(vector)b) FROM memory_embedding m
-    WHERE m.model = {model} AND m.namespace_id = ANY(%(namespaces)s::bigint[]) AND {admitted}
+    WHERE m.model = {model} AND m.in_graph
+    AND m.namespace_id = ANY(%(namespaces)s::bigint[]) AND {admitted}
     ORDER BY m.vector::halfvec({size}) <#> %(vector)b LIMIT %(limit)s
 """
 # The planner cannot know how many rows a team has. Forbidding a sort leaves it only the graph.
 _TUNE_HNSW = """
     SELECT set_config('enable_sort', 'off', true), set_config('hnsw.ef_search', %(breadth)s, true),
            set_config('hnsw.iterative_scan', 'relaxed_order', true)
-    FROM pg_class graph, pg_class rows
-    WHERE graph.oid = to_regclass(%(index)s) AND rows.oid = 'memory_embedding'::regclass
-    AND rows.reltuples <= %(most_rows)s::float8
+    FROM pg_class WHERE oid = to_regclass(%(index)s) AND reltuples <= %(most_rows)s::float8
+    AND NOT EXISTS (
+        SELECT FROM memory_embedding WHERE team_id = %(team)s AND model = %(model)s AND NOT in_graph
+    )
+"""
+_GROW_GRAPH = """
+    WITH team AS (
+        SELECT count(*) + %(adding)s >= %(large)s AS is_large FROM (
+            SELECT FROM memory_embedding WHERE team_id = %(team)s AND model = %(model)s
+            LIMIT %(large)s
+        ) some_rows
+    ), moved AS (
+        UPDATE memory_embedding SET in_graph = true WHERE ctid = ANY(ARRAY(
+            SELECT ctid FROM memory_embedding
+            WHERE team_id = %(team)s AND model = %(model)s AND NOT in_graph
+            AND (SELECT is_large FROM team) LIMIT 4 * %(adding)s FOR UPDATE SKIP LOCKED
+        ))
+    )
+    SELECT is_large FROM team
 """
 _BUILT_OR_BUILDING = """
     SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s)
@@ -86,8 +103,8 @@ def _approximate(scope: Scope, values: dict[str, Any], size: int) -> list[Hit] |
     # All teams share the graph, so a search wades through others' rows in proportion. Past this
     # many, scanning the scope's own is quicker.
     most_rows = 10 * size**2 / EXACT_UP_TO
-    tuning = {"breadth": str(breadth), "index": _index_name(), "most_rows": most_rows}
-    if not sql.fetch(_TUNE_HNSW, tuning):
+    tuning = {"breadth": str(breadth), "index": index_name(), "most_rows": most_rows}
+    if not sql.fetch(_TUNE_HNSW, tuning | {"team": scope.team_id, "model": get_encoder().model_id}):
         return None
     hits = _run(_APPROXIMATE, scope, values, admitted=scope.admits("m.engram_id"))
     sql.execute("SELECT set_config('enable_sort', 'on', true)")
@@ -101,21 +118,35 @@ def _run(template: str, scope: Scope, values: dict[str, Any], admitted: str = ""
     return [Hit(*row) for row in sql.fetch(query, scope.parameters | values)]
 
 
+def grow_graph(team_id: int, adding: int) -> bool:
+    """Whether a team's new vectors belong in the HNSW index, which costs a write a quarter more.
+
+    Once they do, each write takes a few older ones along, so all are in before a search needs them.
+    """
+    parameters = {"team": team_id, "model": get_encoder().model_id, "adding": adding}
+    return sql.fetch(_GROW_GRAPH, parameters | {"large": EXACT_UP_TO * 2 // 3})[0][0]
+
+
 def ensure_index() -> None:
     """Each model has an HNSW index of its own. Call this outside any transaction."""
-    encoder, name = get_encoder(), _index_name()
+    encoder, name = get_encoder(), index_name()
     if sql.fetch(_BUILT_OR_BUILDING, [name]) or encoder.dimensions > MAX_INDEXED_DIMENSIONS:
         return
     with connection.cursor() as cursor:
         cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # An interrupted build.
-        cursor.execute(
-            f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {name} ON memory_embedding USING hnsw"
-            f" ((vector::halfvec({encoder.dimensions})) halfvec_ip_ops)"
-            f" WHERE model = {encoder.model_id}"
-        )
+        cursor.execute(f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {index_definition()}")
 
 
-def _index_name() -> str:
+def index_definition() -> str:
+    encoder = get_encoder()
+    return (
+        f"{index_name()} ON memory_embedding USING hnsw"
+        f" ((vector::halfvec({encoder.dimensions})) halfvec_ip_ops)"
+        f" WHERE model = {encoder.model_id} AND in_graph"
+    )
+
+
+def index_name() -> str:
     return f"embedding_hnsw_{get_encoder().model_id:x}"
 
 

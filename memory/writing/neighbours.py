@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass, field
 
+from accounts import sql
 from memory.comparison import MIN_COSINE, Relation, relate
-from memory.encoding import Vector, get_encoder
+from memory.encoding import Vector
+from memory.graph import meanings
 from memory.models import Engram, Flag
 from memory.search import vectors
 from memory.search.scope import Scope
 
 NEAREST = 5
-# The stored vectors cover the entity too, which can lower the cosine of two texts a little.
-_ENTITY_ALLOWANCE = 0.1
+
+_TEXTS = """
+    SELECT e.* FROM unnest(%s::bigint[]) wanted(id), LATERAL (
+        SELECT id, text, entity || heading <> '' FROM memory_engram WHERE id = wanted.id OFFSET 0
+    ) e
+"""
 
 
 @dataclass
@@ -24,18 +30,20 @@ def compare(engram: Engram, vector: Vector) -> Neighbours:
     scope = Scope.of_live(engram.team_id, [engram.namespace_id], engram.actor).where_usually(
         "e.kind <> 'episode' AND e.id < %(newer)s", newer=engram.id
     )
-    hits = vectors.nearest(scope, vector, NEAREST, at_least=MIN_COSINE - _ENTITY_ALLOWANCE)
+    hits = vectors.nearest(scope, vector, NEAREST, at_least=MIN_COSINE)
     cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
     found = Neighbours()
-    if not cosines:
-        return found
-    others = Engram.objects.filter(id__in=cosines).only("text", "entity", "heading")
-    for other in sorted(others, key=lambda other: -cosines[other.id]):
-        relation = relate(other.text, engram.text, _text_cosine(other, engram, cosines[other.id]))
+    rows = sql.fetch(_TEXTS, [sql.array(cosines)]) if cosines else []
+    for other, text, has_subject in sorted(rows, key=lambda row: -cosines[row[0]]):
+        relation = relate(text, engram.text, cosines[other])
+        if relation != Relation.UNRELATED and (has_subject or engram.entity or engram.heading):
+            # Stored vectors cover the entity too, and sharing one makes any two texts look nearer.
+            cosine = float(meanings.vector_of(text) @ meanings.vector_of(engram.text))
+            relation = relate(text, engram.text, cosine)
         if relation == Relation.CONFLICT:
-            found.conflicts.append(other.id)
+            found.conflicts.append(other)
         elif relation != Relation.UNRELATED:
-            found.similar.append(other.id)
+            found.similar.append(other)
     return found
 
 
@@ -48,13 +56,3 @@ def raise_flags(engram: Engram, found: Neighbours) -> None:
             Flag(team_id=engram.team_id, engram=engram, other_id=other, reason=reason)
             for other, reason in reasons.items()
         )
-
-
-def _text_cosine(one: Engram, other: Engram, stored_cosine: float) -> float:
-    if not (one.entity or one.heading or other.entity or other.heading):
-        return stored_cosine
-    return float(_text_vector(one.text) @ _text_vector(other.text))
-
-
-def _text_vector(text: str) -> Vector:
-    return get_encoder().encode(text).vector

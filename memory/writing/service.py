@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from accounts import sql
 from accounts.errors import Conflict, ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
@@ -13,7 +14,7 @@ from memory import access, namespaces, records, sessions
 from memory.graph import queue
 from memory.history import RETIRED, Change
 from memory.kinds import Kind
-from memory.models import Engram, Status
+from memory.models import Status
 from memory.records import Memory
 from memory.redaction import Redaction
 from memory.search import index
@@ -110,7 +111,7 @@ def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> N
     for engram in engrams:
         engram.document_id = origin.document_id if origin else None
         change.note(engram)
-    Engram.objects.bulk_create(engrams)
+    sql.insert(engrams)
     index.add([(draft.engram, draft.passages) for draft in drafts])
     if origin is None:  # A document's concepts come from the document itself.
         queue.link_later(engrams)

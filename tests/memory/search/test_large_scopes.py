@@ -5,6 +5,7 @@ from django.db import connection
 
 from accounts import sql
 from memory import namespaces
+from memory.models import Embedding
 from memory.search import keywords, statistics, vectors
 from memory.search.scope import Scope
 from memory.terms import term_id
@@ -15,6 +16,8 @@ CROWD = 700
 
 @pytest.fixture(scope="module")
 def crowded(http):
+    patch = pytest.MonkeyPatch()
+    patch.setattr(vectors, "EXACT_UP_TO", 300)
     team = TestTeam(http)
     crowd = [f"Kafka consumer lag reached {number}" for number in range(CROWD)]
     team.owner.remember_all(crowd, kind="episode", namespace="crowd")
@@ -22,6 +25,7 @@ def crowded(http):
     team.owner.remember_all(
         [f"Biscuit tin {n}" for n in range(30)], kind="episode", namespace="few"
     )
+    patch.undo()
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE memory_embedding")
     return team
@@ -61,9 +65,9 @@ def test_a_large_scope_is_searched_through_hnsw(crowded, low_thresholds):
     vector = vectors.get_encoder().encode("who drinks tea").vector
     with crowded.entered():
         scope = Scope(crowded.id, namespaces.readable_ids(crowded.owner.principal))
-        [(before,)] = sql.fetch(scans, [vectors._index_name()])
+        [(before,)] = sql.fetch(scans, [vectors.index_name()])
         hits = vectors.nearest(scope, vector, 5)
-        assert sql.fetch(scans, [vectors._index_name()])[0][0] > before
+        assert sql.fetch(scans, [vectors.index_name()])[0][0] > before
     assert len(hits) == 5
 
 
@@ -74,3 +78,10 @@ def test_rare_terms_are_counted_exactly_and_common_ones_closely(crowded):
     assert counted.counts[term_id("biscuit")] == 30
     assert counted.counts[term_id("kafka")] == pytest.approx(CROWD, rel=0.2)
     assert counted.passages == pytest.approx(CROWD + 31, rel=0.2)
+
+
+def test_only_a_large_teams_vectors_are_in_the_graph_and_then_all_of_them(crowded, team):
+    team.owner.remember("Small.")
+    for one, expected in [(crowded, {True}), (team, {False})]:
+        with one.entered():
+            assert set(Embedding.objects.values_list("in_graph", flat=True)) == expected

@@ -1,0 +1,211 @@
+"""Recall and write speed over HTTP, beside the encoder alone and beside mem0.
+
+python -m benchmarks.recall_speed LOCOMO [--mem0-python PATH] [--plot FILE]
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from benchmarks import corpora, plots, synthetic
+from benchmarks.service import Api, Service, running_service
+
+Timer = Callable[[str, str, Sequence[str]], list[float]]
+QUERIES = 400
+
+
+def timed(call: Callable[[Any], object], inputs: Iterable[Any]) -> list[float]:
+    seconds = []
+    for one in inputs:
+        started = time.perf_counter()
+        call(one)
+        seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def show(name: str, seconds: Sequence[float]) -> float:
+    p50, p95 = np.percentile(seconds, [50, 95]) * 1000
+    print(f"{name}: p50 {p50:.2f} ms, p95 {p95:.2f} ms ({p95 / p50:.2f} x)", flush=True)
+    return float(p50)
+
+
+@contextmanager
+def mem0_timer(python: Path) -> Iterator[Timer]:
+    """On the same Postgres, in a database of its own."""
+    from django.conf import settings
+
+    from teamlore.local.servers import connect_as_superuser
+
+    with connect_as_superuser(settings.DATA_DIR) as server:
+        server.execute("CREATE DATABASE mem0")
+    database = f"host={settings.DATA_DIR.sockets} user=postgres dbname=mem0"
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    script = Path(__file__).with_name("mem0_peer.py")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([python, "-P", script, database, folder], **pipes) as peer,
+    ):
+
+        def timer(call: str, user: str, texts: Sequence[str]) -> list[float]:
+            print(
+                json.dumps({"call": call, "user": user, "texts": texts}),
+                file=peer.stdin,
+                flush=True,
+            )
+            return json.loads(peer.stdout.readline())
+
+        yield timer
+
+
+def against_mem0(
+    service: Service, conversation: corpora.Corpus, python: Path | None
+) -> dict[str, float]:
+    """The two take turns in blocks of 25, so that both meet the same machine."""
+    api, statements = service.new_team(), corpora.team().memories
+    turns, queries = conversation.memories, [one.query for one in conversation.questions]
+    work = {
+        "write of a turn": (
+            "add",
+            "turns",
+            turns,
+            lambda one: api.post("/memories", **one, namespace="turns"),
+        ),
+        "write of a statement": (
+            "add",
+            "rules",
+            statements,
+            lambda one: api.post("/memories", **one),
+        ),
+        "recall on LoCoMo": (
+            "search",
+            "turns",
+            queries,
+            lambda one: api.post("/recall", query=one, namespaces=["turns"], min_score=0),
+        ),
+    }
+    medians = {}
+    with mem0_timer(python) if python else nullcontext() as timer:
+        for name, (call, user, inputs, ours) in work.items():
+            service.settle()
+            own, theirs = [], []
+            for block in (inputs[start : start + 25] for start in range(0, len(inputs), 25)):
+                own += timed(ours, block)
+                service.wait_for_workers()
+                if python:
+                    theirs += timer(
+                        call, user, [one if call == "search" else one["text"] for one in block]
+                    )
+            medians[name] = show(f"Teamlore, {name}", own)
+            if theirs:
+                medians[f"mem0 {name}"] = show(f"mem0, {name}", theirs)
+                print(f"  ratio {medians[name] / medians[f'mem0 {name}']:.2f}")
+    return medians
+
+
+def recall_times(api: Api, queries: Sequence[str], name: str) -> tuple[float, float]:
+    """The medians of recall and of the floor. Warm-up uses other queries than those timed."""
+    from memory.encoding import get_encoder
+
+    timed(lambda query: api.post("/recall", query=query), queries[QUERIES:][:100])
+    recall, floor = [], []
+    for start in range(0, QUERIES, 25):
+        block = queries[start : start + 25]
+        recall += timed(lambda query: api.post("/recall", query=query), block)
+        floor += timed(get_encoder().encode, block)
+    medians = show(name, recall), show("  encoding alone", floor)
+    print(f"  {medians[0] / medians[1]:.2f} x the floor")
+    return medians
+
+
+def top_ten(api: Api, queries: Sequence[str]) -> list[list[tuple[str, float]]]:
+    answers = (api.post("/recall", query=query, min_score=0)["results"] for query in queries)
+    return [[(one["id"], one["score"]) for one in answer] for answer in answers]
+
+
+def share_of_exact(api: Api, queries: Sequence[str]) -> float:
+    """Against the same ranking with every vector scanned and every posting read."""
+    from accounts.authentication import authenticate
+    from memory.recall import RecallRequest, recall
+    from memory.search import keywords, vectors
+
+    principal, shares = authenticate(f"Bearer {api.key}"), []
+    with (
+        mock.patch.object(vectors, "EXACT_UP_TO", 10**9),
+        mock.patch.object(keywords, "POSTINGS_PER_TERM", 10**9),
+    ):
+        for query, served in zip(queries, top_ten(api, queries), strict=True):
+            exact = recall(principal, RecallRequest(query=query, min_score=0)).results
+            shares.append(np.mean([str(one.id) in dict(served) for one in exact]))
+    return float(np.mean(shares))
+
+
+def at_scale(
+    service: Service, sources: list[corpora.Corpus], sizes: Sequence[int]
+) -> dict[str, float]:
+    from benchmarks import seeding
+
+    queries = sorted({one.query for corpus in sources for one in corpus.questions})
+    random.Random(1).shuffle(queries)
+    small, large = service.new_team(), service.new_team()
+    small.remember_all(corpora.team().memories)
+    service.settle()
+    alone, answers_alone = (
+        recall_times(small, queries, "150 memories"),
+        top_ten(small, queries[:100]),
+    )
+    medians = {"encoding alone": alone[1], "150": alone[0]}
+    supply, stored = synthetic.memories(sources, max(sizes), seed=1), 0
+    for size in sizes:
+        with seeding.graph_built_afterwards():
+            seeding.seed(large, islice(supply, size - stored))
+        stored = size
+        service.settle()
+        medians[f"{size:,}"], _ = recall_times(large, queries, f"{size:,} memories")
+        print(f"  {share_of_exact(large, queries[:150]):.3f} of an exact scan's top 10", flush=True)
+    beside, _ = recall_times(small, queries, f"150 memories beside {stored:,}")
+    same = top_ten(small, queries[:100]) == answers_alone
+    print(f"  {beside / alone[0]:.2f} x its time alone; same results: {same}")
+    return medians
+
+
+def storage(service: Service, sources: list[corpora.Corpus], count: int = 2000) -> None:
+    """Through the API and with the concept graph, so that every table and index is counted."""
+    from accounts import sql
+
+    size = "SELECT sum(pg_total_relation_size(relid))::float8 FROM pg_stat_user_tables"
+    api, [(before,)] = service.new_team(), sql.fetch(size)
+    api.remember_all(list(synthetic.memories(sources, count, seed=2)))
+    service.settle()
+    print(f"Storage: {(sql.fetch(size)[0][0] - before) / count / 1000:.1f} KB a memory", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("locomo", type=Path)
+    parser.add_argument("--mem0-python", type=Path, help="A Python that has mem0 installed.")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--plot", type=Path)
+    arguments = parser.parse_args()
+    sources = [*corpora.locomo(arguments.locomo), corpora.team()]
+    with running_service() as service:
+        peers = against_mem0(service, sources[0], arguments.mem0_python)
+        storage(service, sources)
+        scale = at_scale(service, sources, arguments.sizes)
+        print(f"Web process: {service.megabytes('serve'):.0f} MB")
+    if arguments.plot:
+        plots.latency(peers, scale, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
