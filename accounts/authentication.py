@@ -16,6 +16,7 @@ _KEY = """
     SELECT k.id, k.team_id, k.name, k.scope, k.namespaces, k.expires_at, k.revoked_at,
            k.last_used_at, m.role, u.id, u.email
     FROM accounts_apikey k
+    JOIN accounts_team t ON t.id = k.team_id AND t.deleted_at IS NULL
     LEFT JOIN accounts_membership m ON m.id = k.membership_id
     LEFT JOIN accounts_user u ON u.id = m.user_id
     WHERE k.digest = %s AND u.is_active IS NOT FALSE

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet, Value
 from django.utils import timezone
 from pydantic import Field
 
 from accounts import audit
 from accounts.errors import Forbidden, Invalid, NotFound
 from accounts.inputs import Input, Instant, label
-from accounts.models import ApiKey, Membership
+from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
@@ -79,6 +79,14 @@ def revoke_key(principal: Principal, key_id: UUID) -> ApiKey:
             key.save(update_fields=["revoked_at"])
             audit.record(principal, "key.revoked", key.id)
     return key
+
+
+def follow_rename(team_id: int, old: str, new: str) -> None:
+    """Keys that are limited to a namespace keep it when it is renamed."""
+    renamed = Func("namespaces", Value(old), Value(new), function="array_replace")
+    for model in (ApiKey, Grant, AccessToken, RefreshToken):
+        of_team = {"team_id" if model is ApiKey else "membership__team_id": team_id}
+        model.objects.filter(**of_team, namespaces__contains=[old]).update(namespaces=renamed)
 
 
 def _check_new_key(principal: Principal, new: NewKey) -> None:

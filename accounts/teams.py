@@ -6,12 +6,13 @@ from typing import Annotated
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.text import slugify
 from pydantic import AfterValidator
 
 from accounts import audit, keys
 from accounts.authentication import principal_of_member
-from accounts.errors import Conflict, NotFound
+from accounts.errors import Conflict, Forbidden, Invalid, NotFound
 from accounts.inputs import Input, label, printable
 from accounts.models import Membership, Team, User
 from accounts.principal import Principal, Role, Scope
@@ -40,6 +41,10 @@ class NewMember(Input):
     role: Role = Role.MEMBER
 
 
+class TeamDeletion(Input):
+    confirm: Annotated[str, *label(100)]
+
+
 def create_team(new: NewTeam) -> Membership:
     """Returns the owner's membership."""
     with transaction.atomic():
@@ -52,6 +57,19 @@ def found_team(new: NewTeam) -> tuple[Team, str]:
     owner = create_team(new)
     first_key = keys.NewKey(name="agent", scope=Scope.ADMIN)
     return owner.team, keys.create_key(principal_of_member(owner, "teamlore"), first_key).secret
+
+
+def delete_team(principal: Principal, confirmation: TeamDeletion) -> Team:
+    """Its keys stop at once, and upkeep then removes all its data. This is final."""
+    principal.require(Scope.ADMIN, "delete the team")
+    if principal.role != Role.OWNER or principal.allowed_namespaces is not None:
+        raise Forbidden("Only an owner, with a key that is not limited, can delete the team.")
+    team = Team.objects.get(id=principal.team_id)
+    if confirmation.confirm != team.slug:
+        raise Invalid(f"To delete the team for good, send its name: {team.slug}", field="confirm")
+    team.deleted_at = timezone.now()
+    team.save(update_fields=["deleted_at"])
+    return team
 
 
 def any_exist() -> bool:
@@ -72,7 +90,7 @@ def add_member(principal: Principal, new: NewMember) -> Membership:
 
 def principal_for_command(team_slug: str, email: str | None = None) -> Principal:
     """Whoever can run commands on the server may act as the operator, or as any member."""
-    team = Team.objects.filter(slug=printable(team_slug)).first()
+    team = Team.objects.filter(slug=printable(team_slug), deleted_at=None).first()
     if team is None:
         raise NotFound(
             "There is no such team; give the name that createteam printed.", field="team"

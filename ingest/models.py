@@ -27,9 +27,6 @@ class Job(TenantModel):
     error = models.TextField(blank=True)
     notes = ArrayField(models.TextField(), default=list)
     llm_tokens = models.PositiveIntegerField(default=0)
-    topic = models.TextField(blank=True)
-    open_items = ArrayField(models.TextField(), default=list)
-    left_out = models.JSONField(default=list)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from accounts import background
-from ingest import linking
+from ingest import linking, maintenance
 from ingest.jobs import running
 
 
@@ -23,3 +23,14 @@ def link_memories() -> None:
         team_id = teams.pop(0)
         if linking.link_batch(team_id):
             teams.append(team_id)
+
+
+@shared_task
+def schedule_maintenance() -> None:
+    for team_id in maintenance.claim_due_teams():
+        maintain_team.delay(team_id)
+
+
+@shared_task
+def maintain_team(team_id: int) -> None:
+    maintenance.maintain(team_id)

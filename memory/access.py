@@ -23,14 +23,15 @@ def visible(
     return engrams.filter(Q(held=False) | Q(actor=principal.actor))
 
 
-def find(principal: Principal, memory_id: UUID) -> Engram:
-    return _all_of(visible(principal), [memory_id], "id")[0]
+def find(principal: Principal, memory_id: UUID, *, lock: bool = False) -> Engram:
+    engrams = visible(principal)
+    return all_of(locked(engrams) if lock else engrams, [memory_id], "id")[0]
 
 
 def lock(principal: Principal, memory_ids: Sequence[UUID], *, field: str = "id") -> list[Engram]:
     """Memories that the caller may change, locked until the transaction ends."""
     principal.require(Scope.WRITE, "change a memory")
-    engrams = _all_of(locked(visible(principal)), memory_ids, field)
+    engrams = all_of(locked(visible(principal)), memory_ids, field)
     for engram in engrams:
         if engram.pinned:
             require_pinning(principal, engram.namespace, "change a pinned team memory", field)
@@ -51,7 +52,7 @@ def require_pinning(
         principal.require(Scope.ADMIN, action, field=field)
 
 
-def _all_of(engrams: QuerySet[Engram], memory_ids: Sequence[UUID], field: str) -> list[Engram]:
+def all_of(engrams: QuerySet[Engram], memory_ids: Sequence[UUID], field: str) -> list[Engram]:
     found = {engram.uuid: engram for engram in engrams.filter(uuid__in=memory_ids)}
     for memory_id in memory_ids:
         if memory_id not in found:

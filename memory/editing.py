@@ -1,4 +1,4 @@
-"""Edit, forget and restore one memory."""
+"""Edit, archive, forget and restore one memory."""
 
 from typing import Annotated
 from uuid import UUID
@@ -7,14 +7,15 @@ from pydantic import Field
 
 from accounts.errors import Conflict
 from accounts.inputs import EndInstant, Input, Instant
-from accounts.principal import Principal
+from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, fields, records
 from memory.history import CONTENT_FIELDS, RETIRED, Change
 from memory.kinds import Kind
-from memory.models import LIVE, Status
+from memory.models import Status
 from memory.records import Memory
 from memory.redaction import Redaction, scrub
+from memory.review import changes
 
 
 class MemoryEdit(Input):
@@ -50,8 +51,8 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
                 field="version",
             )
         with Change(principal, "edited") as change:
-            change.set_content(
-                engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_none=True)
+            changes.edit(
+                change, engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_none=True)
             )
             if edit.pinned not in (None, engram.pinned):
                 access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")
@@ -67,7 +68,18 @@ def forget_memory(principal: Principal, memory_id: UUID) -> Memory:
     with enter_team(principal.team_id):
         [engram] = access.lock(principal, [memory_id])
         with Change(principal, "forgotten") as change:
-            change.set_state([engram], status=Status.FORGOTTEN)
+            changes.forget(change, engram)
+        return records.load(principal, [engram.id])[0]
+
+
+def archive_memory(principal: Principal, memory_id: UUID) -> Memory:
+    with enter_team(principal.team_id), Change(principal, "archived") as change:
+        [engram] = access.lock(principal, [memory_id])
+        if changes.needs_approval(principal, engram):
+            principal.require(Scope.ADMIN, "archive an approved memory")
+        if engram.status in RETIRED:
+            raise Conflict(f"This memory is {engram.status}; restore it first.", field="id")
+        change.set_state([engram], status=Status.ARCHIVED)
         return records.load(principal, [engram.id])[0]
 
 
@@ -75,7 +87,6 @@ def restore_memory(principal: Principal, memory_id: UUID) -> Memory:
     """Bring back a memory that was forgotten, superseded or archived."""
     with enter_team(principal.team_id):
         [engram] = access.lock(principal, [memory_id])
-        if engram.status not in LIVE:
-            with Change(principal, "restored") as change:
-                change.set_state([engram], status=engram.live_status, superseded_by_id=None)
+        with Change(principal, "restored") as change:
+            changes.restore(change, engram)
         return records.load(principal, [engram.id])[0]

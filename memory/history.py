@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from uuid6 import uuid7
 
@@ -11,7 +12,20 @@ from accounts import sql
 from accounts.principal import Principal
 from memory.comparison import fingerprint
 from memory.graph import queue
-from memory.models import Engram, Event, Status, Version
+from memory.lifecycle import strength
+from memory.models import (
+    LIVE,
+    Embedding,
+    Engram,
+    Event,
+    Flag,
+    Mention,
+    Posting,
+    Status,
+    Strength,
+    Tombstone,
+    Version,
+)
 from memory.search import index
 
 CONTENT_FIELDS = (
@@ -36,7 +50,7 @@ class Change:
     def __init__(self, principal: Principal, action: str) -> None:
         self.id = uuid7()
         self.at = timezone.now()
-        self._principal = principal
+        self.principal = principal
         self._action = action
         self._events: list[Event] = []
 
@@ -45,7 +59,11 @@ class Change:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         if error_type is None:
-            sql.insert(self._events)
+            self.flush()
+
+    def flush(self) -> None:
+        sql.insert(self._events)
+        self._events = []
 
     def note(
         self,
@@ -62,22 +80,58 @@ class Change:
                 before=plain(before or {}),
                 after=plain(after or {}),
                 at=self.at,
-                **self._principal.attribution,
+                **self.principal.attribution,
             )
         )
 
     def set_state(self, engrams: Iterable[Engram], action: str | None = None, **state: Any) -> int:
         """Change fields that hold no text. Returns how many memories were not so already."""
         changed = [e for e in engrams if any(getattr(e, name) != state[name] for name in state)]
+        if not changed:
+            return 0
         if "status" in state:
-            state.setdefault("retired_at", self.at if state["status"] in RETIRED else None)
+            state["retired_at"] = self.at if state["status"] in RETIRED else None
+        noted = {name: value for name, value in state.items() if name != "retired_at"}
+        if state.get("status") in LIVE or state.get("pinned") is False:
+            state["learned_at"] = self.at  # Or the next sweep would archive it again.
         for engram in changed:
-            self.note(engram, {name: getattr(engram, name) for name in state}, state, action)
+            self.note(engram, {name: getattr(engram, name) for name in noted}, noted, action)
             for name, value in state.items():
                 setattr(engram, name, value)
-        if changed:
-            Engram.objects.filter(id__in=[engram.id for engram in changed]).update(**state)
+        ids = [engram.id for engram in changed]
+        Engram.objects.filter(id__in=ids).update(**state)
+        if "namespace_id" in state:
+            _move_derived_rows(ids, state["namespace_id"])
+        if state.keys() & {"learned_at", "pinned", "namespace_id"}:
+            strength.refresh(changed)
         return len(changed)
+
+    def raise_flag(self, engram: Engram, reason: Flag.Reason, **fields: Any) -> None:
+        flag = Flag.objects.create(
+            engram=engram, reason=reason, **fields, **self.principal.attribution
+        )
+        self._flag_changed(flag, engram, f"flagged_{reason}", is_open=True)
+
+    def set_flags(self, flags: QuerySet[Flag], *, is_open: bool = False) -> int:
+        """Settle flags, or reopen them."""
+        changed = list(flags.filter(settled_at__isnull=not is_open).select_related("engram"))
+        Flag.objects.filter(id__in=[flag.id for flag in changed]).update(
+            settled_at=None if is_open else self.at
+        )
+        for flag in changed:
+            action = f"{'flagged' if is_open else 'settled'}_{flag.reason}"
+            self._flag_changed(flag, flag.engram, action, is_open=is_open)
+        return len(changed)
+
+    def _flag_changed(self, flag: Flag, engram: Engram, action: str, *, is_open: bool) -> None:
+        self.note(
+            engram,
+            {"flag": flag.id, "open": not is_open},
+            {"flag": flag.id, "open": is_open},
+            action,
+        )
+        if flag.reason == Flag.Reason.DISPUTED:
+            strength.refresh([engram])
 
     def set_content(self, engram: Engram, content: Mapping[str, Any]) -> None:
         """Keep the present content as a version, and replace it."""
@@ -88,12 +142,14 @@ class Change:
             team_id=engram.team_id,
             engram=engram,
             number=engram.version,
-            content=plain({name: getattr(engram, name) for name in CONTENT_FIELDS}),
+            content=content_of(engram),
             replaced_at=self.at,
         )
         self.note(engram, {"version": engram.version}, {"version": engram.version + 1})
         changes |= {"version": engram.version + 1, "updated_at": self.at}
         if "text" in changes:
+            bury(engram.team_id, [(engram.namespace_id, engram.fingerprint)])
+            changes["learned_at"] = self.at
             changes["fingerprint"] = fingerprint(changes["text"])
         for name, value in changes.items():
             setattr(engram, name, value)
@@ -101,7 +157,26 @@ class Change:
         if _INDEXED_FIELDS & changes.keys():
             index.replace(engram)
         if {"text", "kind"} & changes.keys():
+            strength.refresh([engram])
+        if {"text", "kind", "entity"} & changes.keys():
             queue.relink(engram)
+
+
+def bury(team_id: int, texts: Iterable[tuple[int, int]]) -> None:
+    """Keep these (namespace id, fingerprint) pairs from being learned again automatically."""
+    stones = (Tombstone(team_id=team_id, namespace_id=n, fingerprint=f) for n, f in texts)
+    Tombstone.objects.bulk_create(stones, ignore_conflicts=True)
+
+
+def _move_derived_rows(engram_ids: list[int], namespace_id: int) -> None:
+    for model in (Posting, Embedding, Mention):
+        model.objects.filter(engram_id__in=engram_ids).update(namespace_id=namespace_id)
+    # It has new neighbours, which consolidation should compare it with.
+    Strength.objects.filter(engram_id__in=engram_ids).update(examined_version=0)
+
+
+def content_of(engram: Engram) -> dict[str, Any]:
+    return plain({name: getattr(engram, name) for name in CONTENT_FIELDS})
 
 
 def plain(values: Mapping[str, Any]) -> dict[str, Any]:

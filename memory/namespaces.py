@@ -42,24 +42,20 @@ class Space:
     def is_reviewed_first(self) -> bool:
         return self.review == Namespace.Review.FIRST
 
-    def holds_for_review(self, principal: Principal) -> bool:
-        return self.is_reviewed_first and Scope.ADMIN not in principal.scopes
-
 
 def readable(
     principal: Principal, names: Sequence[str] | None = None, *, field: str = "namespaces"
 ) -> list[Space]:
     """The named namespaces that exist; with no names, all that the caller's connection covers."""
-    spaces = _allowed(principal)
+    spaces = _own_and_shared(principal)
     if names is None and principal.home_namespace:
         wanted = {principal.home_namespace, DEFAULT, PRIVATE}
-    elif names is None or EVERY in names:
-        return spaces
-    else:
-        wanted = set(names)
-        for name in wanted:
-            _check_allowed(principal, name, spaces, field)
-    return [space for space in spaces if space.names & wanted]
+        spaces = [space for space in spaces if space.names & wanted]
+    elif names is not None and EVERY not in names:
+        spaces = [space for space in spaces if space.names.intersection(names)]
+        for name in names:
+            _resolve(principal, name, spaces, field)
+    return [space for space in spaces if _may_use(principal, space.name)]
 
 
 def readable_ids(principal: Principal, names: Sequence[str] | None = None) -> list[int]:
@@ -70,9 +66,7 @@ def writable(principal: Principal, name: str | None) -> Space:
     """The namespace that a write goes to, made if this is the first."""
     principal.require(Scope.WRITE, "write")
     name = name or principal.home_namespace or DEFAULT
-    spaces = _allowed(principal)
-    _check_allowed(principal, name, spaces, "namespace")
-    if space := next((space for space in spaces if name in space.names), None):
+    if space := _resolve(principal, name, _own_and_shared(principal), "namespace"):
         return space
     namespace, _ = Namespace.objects.get_or_create(
         team_id=principal.team_id,
@@ -87,16 +81,22 @@ def space_of(namespace: Namespace) -> Space:
     return Space(namespace.id, namespace.name, namespace.aliases, namespace.review)
 
 
-def _allowed(principal: Principal) -> list[Space]:
+def _own_and_shared(principal: Principal) -> list[Space]:
     rows = sql.fetch(_OWN_AND_SHARED, [principal.team_id, principal.user_id])
-    spaces, limit = [Space(*row) for row in rows], principal.allowed_namespaces
-    return spaces if limit is None else [space for space in spaces if space.names & limit]
+    return [Space(*row) for row in rows]
 
 
-def _check_allowed(principal: Principal, name: str, spaces: list[Space], field: str) -> None:
-    """The answer depends on the key alone, so it does not tell which namespaces exist."""
+def _may_use(principal: Principal, name: str) -> bool:
+    """By present name only, so that merging into a namespace gives no key a way into it."""
+    return principal.allowed_namespaces is None or name in principal.allowed_namespaces
+
+
+def _resolve(principal: Principal, name: str, spaces: list[Space], field: str) -> Space | None:
+    """A refusal reads the same whether or not the namespace exists."""
     if name == PRIVATE and principal.user_id is None:
         raise Forbidden(f"A service key has no {PRIVATE}; name a team namespace.", field=field)
-    limit = principal.allowed_namespaces
-    if limit is not None and name not in limit.union(*(space.names for space in spaces)):
-        raise Forbidden(f"This key is limited to {', '.join(sorted(limit))}.", field=field)
+    space = next((space for space in spaces if name in space.names), None)
+    if not _may_use(principal, space.name if space else name):
+        limit = ", ".join(sorted(principal.allowed_namespaces or ()))
+        raise Forbidden(f"This key is limited to {limit}.", field=field)
+    return space

@@ -6,11 +6,13 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from accounts import audit
+from accounts.errors import Invalid
 from accounts.inputs import Input
 from accounts.namespace_names import EVERY, PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import fields, namespaces
+from memory.kinds import Kind
 from memory.models import Namespace
 from memory.redaction import scrub
 
@@ -21,6 +23,13 @@ class Policy(Input):
     """Fields that are left out stay as they are. A limit of 0 is no limit."""
 
     name: NamespaceName
+    review: Namespace.Review | None = None
+    half_life_days: dict[Kind, Annotated[int, Field(ge=1, le=36_500), fields.Number]] | None = (
+        Field(None, description="Replaces the earlier overrides. Other kinds keep their defaults.")
+    )
+    retention_days: Annotated[Count, Field(le=36_500)] | None = Field(
+        None, description="Older memories and documents are purged for good, unless pinned."
+    )
     approve_above_words: Count | None = Field(
         None, description="Longer documents wait for an admin. Session ingests never do."
     )
@@ -31,6 +40,9 @@ class NamespaceDetails(BaseModel):
 
     name: str
     aliases: list[str]
+    review: Namespace.Review
+    half_life_days: dict[Kind, int]
+    retention_days: int
     approve_above_words: int
     created_at: datetime
 
@@ -51,6 +63,10 @@ def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
     """Makes the namespace if it is new, so that a policy can be there before the first write."""
     policy, _ = scrub(policy)
     principal.require(Scope.WRITE if policy.name == PRIVATE else Scope.ADMIN, "set this policy")
+    if policy.name == PRIVATE and (
+        policy.review == Namespace.Review.FIRST or policy.approve_above_words
+    ):
+        raise Invalid(f"Nobody else can read {PRIVATE}, so nobody could approve.", field="name")
     with enter_team(principal.team_id):
         space = namespaces.writable(principal, policy.name)
         namespace = Namespace.objects.filter(id=space.id)

@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 from accounts import sql
-from accounts.principal import Principal
+from accounts.principal import Principal, Scope
 from memory.kinds import Kind
+from memory.lifecycle import curve
 from memory.models import Flag, Status
+from memory.paths import paths_in
 
 
 class Doubt(BaseModel):
@@ -27,6 +29,7 @@ class Memory(BaseModel):
     heading: str
     tags: list[str]
     confidence: float
+    strength: float = Field(description="From 0 to 1. It decays, and use renews it.")
     pinned: bool
     status: Status
     reviewed: bool
@@ -44,10 +47,19 @@ class Memory(BaseModel):
     retired_at: datetime | None
     superseded_by: UUID | None
 
+    @computed_field(description="The file paths in its text.")  # type: ignore[prop-decorator]
+    @property
+    def anchors(self) -> list[str]:
+        return paths_in(self.text)
+
+    def is_flagged(self, reason: Flag.Reason) -> bool:
+        return any(flag.reason == reason for flag in self.flags)
+
 
 # A doubt between two memories lasts only while both stand, and never shows another's pending one.
 _MEMORIES = """
     SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.confidence,
+           coalesce((SELECT value FROM memory_strength WHERE engram_id = e.id), %(initial)s),
            e.pinned, e.status, e.reviewed,
            ARRAY(
                SELECT json_build_object('reason', f.reason, 'other', o.uuid)
@@ -61,7 +73,8 @@ _MEMORIES = """
                LEFT JOIN memory_engram o ON o.id = f.other_id
                WHERE e.status IN ('active', 'pending') AND (
                    f.other_id IS NULL OR o.namespace_id = e.namespace_id
-                   AND (o.status = 'active' OR o.status = 'pending' AND o.actor = %(actor)s)
+                   AND o.status IN ('active', 'pending')
+                   AND (NOT o.held OR o.actor = %(actor)s OR %(reviewer)s)
                )
            ),
            (SELECT email FROM accounts_user WHERE id = e.user_id), e.client,
@@ -79,6 +92,7 @@ def load_fields(principal: Principal, ids: Sequence[int]) -> dict[int, dict[str,
     if not ids:
         return {}
     parameters = {"ids": sql.array(ids), "team": principal.team_id, "actor": principal.actor}
+    parameters |= {"initial": curve.INITIAL, "reviewer": Scope.ADMIN in principal.scopes}
     rows = sql.fetch(_MEMORIES, parameters)
     return {row[0]: dict(zip(Memory.model_fields, row[1:], strict=True)) for row in rows}
 

@@ -17,7 +17,8 @@ _EXTEND = """
         %(key)s, %(count)s, '{}', '', '{}', '', %(now)s, %(now)s
     )
     ON CONFLICT (team_id, namespace_id, actor, key)
-    DO UPDATE SET length = s.length + excluded.length, active_at = excluded.active_at
+    DO UPDATE SET length = s.length + excluded.length, active_at = excluded.active_at,
+                  ended_at = NULL
     RETURNING id, length
 """
 

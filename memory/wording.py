@@ -9,6 +9,7 @@ BULLET = "▸"
 _WARNINGS = {
     Flag.Reason.CONFLICT: "conflicts with another memory",
     Flag.Reason.DISPUTED: "disputed",
+    Flag.Reason.PROPOSED: "a change awaits review",
     Flag.Reason.STALE: "its file has changed",
 }
 

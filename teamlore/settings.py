@@ -106,6 +106,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "ingest.tasks.run_jobs": 3,
         "ingest.tasks.link_memories": 3,
+        "ingest.tasks.schedule_maintenance": 60,
         "memory.tasks.apply_embedding_model": 10,
     }.items()
 }

@@ -7,10 +7,12 @@ import json
 import shutil
 import socket
 import threading
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx2
 import pytest
+import time_machine
 import uvicorn
 from django.conf import settings as django_settings
 from django.core.management import call_command
@@ -73,6 +75,14 @@ def owner(team):
 @pytest.fixture
 def outsider(http):
     return TestTeam(http).owner
+
+
+@pytest.fixture
+def clock():
+    """Moves this process's time, which the web server in its thread shares."""
+    noon = datetime.now(UTC).replace(hour=12)
+    with time_machine.travel(noon) as traveller:
+        yield lambda **span: traveller.shift(timedelta(**span))
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,7 @@ from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from ingest import linking
+from ingest import linking, maintenance
 from ingest.jobs import running
 from teamlore.local import programs
 from tests.settings import DOWNLOADS
@@ -80,6 +80,23 @@ class Caller:
     def reread(self, memory):
         return self.get(f"/memories/{memory['id']}")
 
+    def feedback(self, memory, signal):
+        return self.post(f"/memories/{memory['id']}/feedback", signal=signal)
+
+    def review(self, action, *memories):
+        return self.post("/review", action=action, ids=ids(memories))
+
+    def inbox(self, **params):
+        """Each waiting memory's reasons, by its id."""
+        items = self.get("/review", **params)["results"]
+        return {item["memory"]["id"]: [one["reason"] for one in item["concerns"]] for item in items}
+
+    def last_change(self, memory):
+        return self.get(f"/memories/{memory['id']}/history")["events"][0]["change"]
+
+    def undo(self, change):
+        return self.post(f"/changes/{change}/undo")
+
     def memories(self, **params):
         return self.get("/memories", **params)["results"]
 
@@ -129,6 +146,9 @@ class TestTeam:
     def another_key(self, caller, **key_fields):
         membership = Membership.objects.get(team=self.model, user_id=caller.principal.user_id)
         return self._caller(principal_of_member(membership, "test"), **key_fields)
+
+    def maintain(self):
+        maintenance.maintain(self.id)
 
     def entered(self):
         return enter_team(self.id)

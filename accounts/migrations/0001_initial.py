@@ -48,6 +48,14 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(default=0, help_text="Jobs completed so far."),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "maintained_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+                (
+                    "deleted_at",
+                    models.DateTimeField(help_text="Upkeep removes it on its next run.", null=True),
+                ),
             ],
         ),
         migrations.CreateModel(

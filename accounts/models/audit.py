@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models.teams import TenantModel
+from accounts.principal import Principal, Scope, granted_scopes
 
 
 class Attributed(TenantModel):
@@ -21,6 +22,11 @@ class Attributed(TenantModel):
 
     class Meta:
         abstract = True
+
+    def as_writer(self) -> Principal:
+        """For work that follows from this row. It goes on even if the key was revoked since."""
+        scopes = granted_scopes(Scope.WRITE, role=None)
+        return Principal(self.team_id, scopes, self.client, self.user_id, key_id=self.key_id)
 
 
 class AuditEntry(Attributed):

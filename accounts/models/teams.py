@@ -19,6 +19,8 @@ class Team(models.Model):
     )
     epoch = models.PositiveIntegerField(default=0, help_text="Jobs completed so far.")
     created_at = models.DateTimeField(default=timezone.now)
+    maintained_at = models.DateTimeField(default=timezone.now, db_index=True)
+    deleted_at = models.DateTimeField(null=True, help_text="Upkeep removes it on its next run.")
 
     def __str__(self) -> str:
         return self.slug

@@ -17,11 +17,18 @@ UNFINISHED = (JobStatus.AWAITING_APPROVAL, JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
+    """Start a held job. For a completed one under review, show teammates its concepts and text."""
     principal.require(Scope.ADMIN, "approve a job")
     with enter_team(principal.team_id):
-        job = _lock(principal, job_id, [JobStatus.AWAITING_APPROVAL], "approved")
-        job.needs_approval = False
-        start(job)
+        job = _lock(
+            principal, job_id, [JobStatus.AWAITING_APPROVAL, JobStatus.COMPLETED], "approved"
+        )
+        if job.status == JobStatus.COMPLETED:
+            job.document.approved = True
+            job.document.save(update_fields=["approved"])
+        else:
+            job.needs_approval = False
+            start(job)
         return reports.report(principal, job)
 
 

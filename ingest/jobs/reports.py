@@ -146,6 +146,6 @@ def report(principal: Principal, job: Job) -> JobReport:
             )
             for engram in engrams[:MAX_MEMORIES]
         ],
-        open_items=job.open_items,
-        left_out=job.left_out,
+        open_items=job.document.open_items,
+        left_out=job.document.left_out,
     )

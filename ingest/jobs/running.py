@@ -56,6 +56,9 @@ def _run(claimed: queue.Claim) -> None:
     with enter_team(claimed.team_id):
         if (job := _lock_if_still_ours(claimed)) is None:
             return
+        if job.document.namespace.deleted_at:
+            control.finish(job, JobStatus.CANCELLED, "Its namespace was deleted.")
+            return
         steps.store(job, step, findings)
         if job.is_done:
             control.finish(job, JobStatus.COMPLETED)
@@ -77,6 +80,8 @@ def _give_up_or_postpone(claimed: queue.Claim, cause: str) -> None:
 
 def _lock_if_still_ours(claimed: queue.Claim) -> Job | None:
     """The job before its ticket, which is the order in which a cancellation takes them."""
-    jobs = Job.objects.select_for_update(of=["self"]).filter(id=claimed.job_id)
+    jobs = Job.objects.select_for_update(of=["self", "document"], no_key=True).filter(
+        id=claimed.job_id
+    )
     job = jobs.select_related("document__namespace", "document__session").first()
     return job if job and claimed.ticket.select_for_update().first() else None

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
-from accounts.principal import Principal, Scope, granted_scopes
-from ingest.extraction import Statement
+from accounts.principal import Principal
+from ingest.extraction import Extraction, Statement
 from ingest.jobs.extractors import Outcome, extract_chunk
 from ingest.models import Job
 from memory import documents, fields
@@ -36,7 +36,9 @@ def read(job: Job) -> Step:
     chunk = document.chunks.get(number=job.steps_done)
     earlier = Chunk.objects.filter(document_id=document.continues_id or 0).order_by("-number")
     before = document.chunks.filter(number=chunk.number - 1).first() or earlier.first()
-    return Step(_sender(document), document, chunk, before.text[-CONTEXT_CHARS:] if before else "")
+    return Step(
+        document.as_writer(), document, chunk, before.text[-CONTEXT_CHARS:] if before else ""
+    )
 
 
 def work_out(step: Step) -> Findings:
@@ -56,12 +58,17 @@ def work_out(step: Step) -> Findings:
 def store(job: Job, step: Step, findings: Findings) -> None:
     """The graph comes last, because every writer takes its lock after all others."""
     document, extraction = job.document, findings.outcome.extraction
+    chunk = Chunk.objects.filter(id=step.chunk.id, text=step.chunk.text)
+    if not chunk.update(terms=documents.term_ids(step.chunk.text)):
+        return  # A purge has changed it since it was read, so the step is done again.
     job.steps_done += 1
     _note_on_job(job, findings.outcome)
-    Chunk.objects.filter(id=step.chunk.id).update(terms=documents.term_ids(step.chunk.text))
+    _note_on_document(document, extraction)
+    for draft in findings.drafts:  # It may have been renamed or merged meanwhile.
+        draft.new = draft.new.model_copy(update={"namespace": document.namespace.name})
     save(step.sender, findings.drafts, Origin(document.id))
     if job.is_done and document.session_id:
-        _update_session(job)
+        _update_session(document)
     source = linking.Source(
         document.team_id, document.namespace_id, document.ontology, document_id=document.id
     )
@@ -70,48 +77,38 @@ def store(job: Job, step: Step, findings: Findings) -> None:
         linking.open_epoch(document)
 
 
-def _update_session(job: Job) -> None:
+def _update_session(document: Document) -> None:
     """A newer summary replaces what the session said of itself. A longer transcript adds to it."""
-    document = job.document
     session = Session.objects.select_for_update(no_key=True).get(id=document.session_id or 0)
     if document.continues_id:
-        session.summary = session.summary or job.topic
-        session.open_items = _latest([*session.open_items, *job.open_items])
+        session.summary = session.summary or document.topic
+        session.open_items = _latest([*session.open_items, *document.open_items])
     elif not session.document_set.filter(id__gt=document.id, continues=None).exists():
-        session.summary, session.open_items = job.topic, job.open_items
+        session.summary, session.open_items = document.topic, document.open_items
     session.save(update_fields=["summary", "open_items"])
 
 
 def _note_on_job(job: Job, outcome: Outcome) -> None:
-    extraction = outcome.extraction
     job.llm_tokens += outcome.tokens
     if outcome.note and outcome.note not in job.notes:
         job.notes.append(outcome.note)
-    job.topic = job.topic or extraction.topic
-    job.open_items = _latest([*job.open_items, *extraction.open_items])
-    for left_out in extraction.left_out[: MAX_LEFT_OUT - len(job.left_out)]:
-        job.left_out.append(asdict(left_out) | {"text": left_out.text[:MAX_QUOTED_CHARS]})
+
+
+def _note_on_document(document: Document, extraction: Extraction) -> None:
+    document.topic = document.topic or extraction.topic
+    document.open_items = _latest([*document.open_items, *extraction.open_items])
+    for left_out in extraction.left_out[: MAX_LEFT_OUT - len(document.left_out)]:
+        document.left_out.append(asdict(left_out) | {"text": left_out.text[:MAX_QUOTED_CHARS]})
+    document.save(update_fields=["topic", "open_items", "left_out"])
 
 
 def _latest(items: list[str]) -> list[str]:
     return list(dict.fromkeys(item[:MAX_QUOTED_CHARS] for item in items))[-MAX_OPEN_ITEMS:]
 
 
-def _sender(document: Document) -> Principal:
-    """The job was accepted, so it runs with the rights that its sender had then."""
-    return Principal(
-        team_id=document.team_id,
-        scopes=granted_scopes(Scope.ADMIN if document.approved else Scope.WRITE, role=None),
-        client=document.client,
-        user_id=document.user_id,
-        key_id=document.key_id,
-    )
-
-
 def _as_memory(statement: Statement, document: Document) -> NewMemory:
     return NewMemory.model_construct(
         text=statement.text,
-        namespace=document.namespace.name,
         kind=statement.kind,
         entity=statement.entity,
         confidence=round(statement.confidence, 2),

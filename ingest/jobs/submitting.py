@@ -84,7 +84,7 @@ def _create_job(principal: Principal, space: namespaces.Space, new: NewIngest, d
         length=len(new.text),
         continues=earlier,
         words=len(text.split()),
-        approved=not space.holds_for_review(principal),
+        approved=not space.is_reviewed_first,
     )
     # A short text without a session is taken for the summary of one.
     if new.session or len(chunks) <= queue.BULK_ABOVE_STEPS:

@@ -48,14 +48,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("llm_tokens", models.PositiveIntegerField(default=0)),
-                ("topic", models.TextField(blank=True)),
-                (
-                    "open_items",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
-                    ),
-                ),
-                ("left_out", models.JSONField(default=list)),
                 ("started_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 (

@@ -1,6 +1,8 @@
 """Find the items that could go into a briefing, each group's best first."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
@@ -11,7 +13,7 @@ from memory.briefing.groups import GROUP_OF_KIND, Group, Item
 from memory.graph import concepts
 from memory.models import Session
 from memory.namespaces import Space
-from memory.recall.ranking import rank
+from memory.recall.ranking import Asking, rank
 from memory.recall.scoring import RELEVANT
 from memory.search.scope import Scope
 
@@ -21,20 +23,24 @@ MOST_RELEVANT = 50
 def memories(
     principal: Principal, spaces: Sequence[Space], task: str | None, per_group: int
 ) -> list[Item]:
-    """What bears on the task comes first; the rest of each group is filled with the latest."""
+    """What bears on the task comes first; the rest of each group is filled with the strongest."""
     scope = Scope.of_live(principal.team_id, [space.id for space in spaces], principal.actor)
     ids = list(dict.fromkeys(_standing(scope, per_group)))
-    scores: dict[int, float] = {}
-    if task:
-        ranked = rank(task, scope, spaces, limit=MOST_RELEVANT, now=timezone.now(), also=ids)
-        scores = {one.id: one.score for one in ranked}
-        ids = list(dict.fromkeys([*(one.id for one in ranked if one.score >= RELEVANT), *ids]))
-    found = records.load_fields(principal, ids)
-    loaded = {one: records.Memory(**found[one]) for one in ids if one in found}
-    return [
+    ranked = rank(task, Asking(scope, spaces, MOST_RELEVANT, timezone.now(), ids)) if task else []
+    scores = {one.id: one.score for one in ranked}
+    found = records.load_fields(principal, [*ids, *(i for i in scores if scores[i] >= RELEVANT)])
+    items = [
         Item(_group_of(memory), memory.text, memory, scores.get(engram_id))
-        for engram_id, memory in loaded.items()
+        for engram_id, memory in ((one, records.Memory(**found[one])) for one in found)
     ]
+    return sorted(items, key=_worth, reverse=True)
+
+
+def _worth(item: Item) -> tuple[float, float, datetime, UUID]:
+    assert item.memory is not None
+    relevance = round(item.score, 2) if item.score and item.score >= RELEVANT else 0
+    strength = 0 if item.group == Group.ACTIVITY else item.memory.strength
+    return relevance, strength, item.memory.occurred_at, item.memory.id
 
 
 def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -> list[Item]:
@@ -58,6 +64,8 @@ def _standing(scope: Scope, per_group: int) -> Iterator[int]:
     for group in dict.fromkeys(GROUP_OF_KIND.values()):
         kinds = [kind for kind, its_group in GROUP_OF_KIND.items() if its_group == group]
         yield from scope.where("NOT e.pinned").of_kinds(kinds).newest(per_group)
+        if group != Group.ACTIVITY:
+            yield from scope.of_kinds(kinds).strongest(per_group)
 
 
 def _group_of(memory: records.Memory) -> Group:

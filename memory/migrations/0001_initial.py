@@ -22,6 +22,62 @@ class Migration(migrations.Migration):
     operations = [
         pgvector.django.VectorExtension(),
         migrations.CreateModel(
+            name="Namespace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                (
+                    "aliases",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[("open", "Open"), ("review_first", "First")],
+                        default="open",
+                        max_length=20,
+                    ),
+                ),
+                ("half_life_days", models.JSONField(default=dict, help_text="Overrides, by kind.")),
+                (
+                    "retention_days",
+                    models.PositiveIntegerField(default=0, help_text="0 keeps memories for good."),
+                ),
+                (
+                    "approve_above_words",
+                    models.PositiveIntegerField(default=0, help_text="0 approves all."),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="IndexState",
             fields=[
                 (
@@ -86,6 +142,14 @@ class Migration(migrations.Migration):
                     "approved",
                     models.BooleanField(default=True, help_text="If not, only its sender sees it."),
                 ),
+                ("topic", models.TextField(blank=True)),
+                (
+                    "open_items",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("left_out", models.JSONField(default=list)),
                 ("epoch", models.PositiveIntegerField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -117,6 +181,12 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="memory.namespace"
                     ),
                 ),
             ],
@@ -204,6 +274,12 @@ class Migration(migrations.Migration):
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "learned_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="It ages from here."
+                    ),
+                ),
+                (
                     "retired_at",
                     models.DateTimeField(help_text="When it stopped being believed.", null=True),
                 ),
@@ -248,50 +324,46 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="memory.namespace",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="Namespace",
+            name="Embedding",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "engram",
+                        "part",
+                        "model",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
                     ),
                 ),
-                ("name", models.TextField()),
+                ("model", models.BigIntegerField()),
+                ("part", models.SmallIntegerField()),
+                ("traits", models.SmallIntegerField()),
                 (
-                    "aliases",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
+                    "in_graph",
+                    models.BooleanField(
+                        help_text="In the HNSW index, which small teams do without."
                     ),
                 ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("deleted_at", models.DateTimeField(null=True)),
+                ("vector", pgvector.django.halfvec.HalfVectorField()),
+                ("terms", models.BinaryField(help_text="The passage's term ids, 8 bytes each.")),
                 (
-                    "review",
-                    models.CharField(
-                        choices=[("open", "Open"), ("review_first", "First")],
-                        default="open",
-                        max_length=20,
-                    ),
-                ),
-                ("half_life_days", models.JSONField(default=dict, help_text="Overrides, by kind.")),
-                (
-                    "retention_days",
-                    models.PositiveIntegerField(default=0, help_text="0 keeps memories for good."),
-                ),
-                (
-                    "approve_above_words",
-                    models.PositiveIntegerField(default=0, help_text="0 approves all."),
-                ),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                    "token_signs",
+                    models.BinaryField(
+                        help_text="One bit for each dimension of each token vector."
                     ),
                 ),
                 (
@@ -302,6 +374,137 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="accounts.team",
+                    ),
+                ),
+                (
+                    "engram",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.engram",
+                    ),
+                ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.namespace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ActiveDay",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "team",
+                        "namespace",
+                        "day",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("day", models.DateField()),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="memory.namespace",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Flag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key_id", models.UUIDField(null=True)),
+                ("client", models.CharField(blank=True, max_length=255)),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("conflict", "Conflict"),
+                            ("duplicate", "Duplicate"),
+                            ("disputed", "Disputed"),
+                            ("stale", "Stale"),
+                            ("proposed", "Proposed"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "details",
+                    models.JSONField(
+                        default=dict, help_text="The changed files, or the proposed change."
+                    ),
+                ),
+                ("raised_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("settled_at", models.DateTimeField(null=True)),
+                (
+                    "engram",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="memory.engram",
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags_by_others",
+                        to="memory.engram",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -370,6 +573,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="memory.namespace",
+                    ),
+                ),
+                (
                     "team",
                     models.ForeignKey(
                         db_constraint=False,
@@ -379,55 +590,20 @@ class Migration(migrations.Migration):
                         to="accounts.team",
                     ),
                 ),
-                (
-                    "namespace",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="memory.namespace",
-                    ),
-                ),
             ],
-        ),
-        migrations.AddField(
-            model_name="engram",
-            name="namespace",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, to="memory.namespace"
-            ),
         ),
         migrations.CreateModel(
-            name="Embedding",
+            name="Edge",
             fields=[
                 (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "engram",
-                        "part",
-                        "model",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("model", models.BigIntegerField()),
-                ("part", models.SmallIntegerField()),
-                ("traits", models.SmallIntegerField()),
-                (
-                    "in_graph",
-                    models.BooleanField(
-                        help_text="In the HNSW index, which small teams do without."
-                    ),
-                ),
-                ("vector", pgvector.django.halfvec.HalfVectorField()),
-                ("terms", models.BinaryField(help_text="The passage's term ids, 8 bytes each.")),
-                (
-                    "token_signs",
-                    models.BinaryField(
-                        help_text="One bit for each dimension of each token vector."
-                    ),
-                ),
+                ("type", models.CharField(max_length=30)),
+                ("confidence", models.FloatField()),
+                ("quote", models.TextField(blank=True)),
                 (
                     "team",
                     models.ForeignKey(
@@ -439,33 +615,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "engram",
+                    "source",
                     models.ForeignKey(
-                        db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="memory.engram",
+                        related_name="edges_out",
+                        to="memory.mention",
                     ),
                 ),
                 (
-                    "namespace",
+                    "target",
                     models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="memory.namespace",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="edges_in",
+                        to="memory.mention",
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="document",
-            name="namespace",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, to="memory.namespace"
-            ),
         ),
         migrations.CreateModel(
             name="Posting",
@@ -526,6 +692,67 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="accounts.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reinforcement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key_id", models.UUIDField(null=True)),
+                ("client", models.CharField(blank=True, max_length=255)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("helpful", "Helpful"),
+                            ("irrelevant", "Irrelevant"),
+                            ("relearned", "Relearned"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "occasion",
+                    models.BigIntegerField(
+                        help_text="A hash of who, and of the session or the day."
+                    ),
+                ),
+                ("day", models.DateField()),
+                (
+                    "engram",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.engram",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -616,6 +843,74 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="TaskRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("task", models.CharField(max_length=30)),
+                ("finished_at", models.DateTimeField()),
+                (
+                    "counts",
+                    models.JSONField(
+                        help_text="By namespace id, since a reader may not see them all."
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tombstone",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "team",
+                        "namespace",
+                        "fingerprint",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("fingerprint", models.BigIntegerField()),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="memory.namespace",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="UnlinkedEngram",
             fields=[
                 (
@@ -632,6 +927,56 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="accounts.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Use",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key_id", models.UUIDField(null=True)),
+                ("client", models.CharField(blank=True, max_length=255)),
+                ("actor", models.CharField(max_length=50)),
+                ("query", models.TextField(blank=True)),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                (
+                    "engram_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("applied", models.BooleanField(default=False)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -713,6 +1058,90 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Strength",
+            fields=[
+                (
+                    "engram",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="strength",
+                        serialize=False,
+                        to="memory.engram",
+                    ),
+                ),
+                ("kind", models.CharField(max_length=20)),
+                ("value", models.FloatField()),
+                ("used_on", models.DateField(null=True)),
+                (
+                    "examined_version",
+                    models.PositiveIntegerField(default=0, help_text="By consolidation."),
+                ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="memory.namespace",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Derivation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "engram",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="derivations",
+                        to="memory.engram",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="promotions",
+                        to="memory.engram",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("engram", "source"), name="one_derivation")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Event",
             fields=[
                 (
@@ -764,46 +1193,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Flag",
+            name="FileTree",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "reason",
-                    models.CharField(
-                        choices=[
-                            ("conflict", "Conflict"),
-                            ("duplicate", "Duplicate"),
-                            ("disputed", "Disputed"),
-                            ("stale", "Stale"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("raised_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("settled_at", models.DateTimeField(null=True)),
-                (
-                    "engram",
-                    models.ForeignKey(
+                    "namespace",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="flags",
-                        to="memory.engram",
+                        primary_key=True,
+                        serialize=False,
+                        to="memory.namespace",
                     ),
                 ),
-                (
-                    "other",
-                    models.ForeignKey(
-                        help_text="The older.",
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="flags_by_others",
-                        to="memory.engram",
-                    ),
-                ),
+                ("blobs", models.JSONField(help_text="Each path's git object id, shortened.")),
                 (
                     "team",
                     models.ForeignKey(
@@ -816,59 +1217,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("settled_at", None)),
-                        fields=["team", "reason"],
-                        name="flag_open",
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Edge",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("type", models.CharField(max_length=30)),
-                ("confidence", models.FloatField()),
-                ("quote", models.TextField(blank=True)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="accounts.team",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="edges_out",
-                        to="memory.mention",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="edges_in",
-                        to="memory.mention",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("source", "target", "type"), name="one_edge")
-                ],
+                "abstract": False,
             },
         ),
         migrations.AddIndex(
@@ -885,14 +1234,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
-            model_name="mention",
-            index=models.Index(fields=["team", "key"], name="mention_by_key"),
-        ),
-        migrations.AddIndex(
-            model_name="mention",
-            index=models.Index(fields=["team", "namespace", "epoch"], name="mention_by_epoch"),
-        ),
-        migrations.AddIndex(
             model_name="embedding",
             index=models.Index(fields=["team", "namespace", "model"], name="embedding_in_scope"),
         ),
@@ -901,8 +1242,36 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["team", "model", "in_graph"], name="embedding_in_graph"),
         ),
         migrations.AddIndex(
+            model_name="flag",
+            index=models.Index(
+                condition=models.Q(("settled_at", None)),
+                fields=["team", "reason"],
+                name="flag_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="mention",
+            index=models.Index(fields=["team", "key"], name="mention_by_key"),
+        ),
+        migrations.AddIndex(
+            model_name="mention",
+            index=models.Index(fields=["team", "namespace", "epoch"], name="mention_by_epoch"),
+        ),
+        migrations.AddConstraint(
+            model_name="edge",
+            constraint=models.UniqueConstraint(
+                fields=("source", "target", "type"), name="one_edge"
+            ),
+        ),
+        migrations.AddIndex(
             model_name="posting",
             index=models.Index(fields=["engram"], name="posting_of_engram"),
+        ),
+        migrations.AddConstraint(
+            model_name="reinforcement",
+            constraint=models.UniqueConstraint(
+                fields=("engram", "cause", "occasion"), name="one_occasion"
+            ),
         ),
         migrations.AddIndex(
             model_name="session",
@@ -967,7 +1336,29 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["team", "namespace", "digest"], name="document_same_text"),
         ),
         migrations.AddConstraint(
+            model_name="taskrun",
+            constraint=models.UniqueConstraint(fields=("team", "task"), name="one_latest_run"),
+        ),
+        migrations.AddIndex(
+            model_name="use",
+            index=models.Index(fields=["team", "actor", "at"], name="use_by_caller"),
+        ),
+        migrations.AddIndex(
+            model_name="use",
+            index=models.Index(
+                condition=models.Q(("applied", False)), fields=["team"], name="use_unapplied"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["team", "replaced_at"], name="version_by_time"),
+        ),
+        migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("engram", "number"), name="one_version"),
+        ),
+        migrations.AddIndex(
+            model_name="strength",
+            index=models.Index(fields=["team", "namespace", "kind", "value"], name="strongest"),
         ),
     ]

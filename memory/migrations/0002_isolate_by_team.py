@@ -16,6 +16,14 @@ TABLES = [
     "posting",
     "session",
     "version",
+    "activeday",
+    "derivation",
+    "filetree",
+    "reinforcement",
+    "strength",
+    "taskrun",
+    "tombstone",
+    "use",
 ]
 
 

@@ -2,25 +2,43 @@ from memory.models.documents import Chunk, Document
 from memory.models.engrams import LIVE, Engram, Status
 from memory.models.graph import Concept, Edge, Mention, UnlinkedEngram
 from memory.models.history import Event, Flag, Version
+from memory.models.lifecycle import (
+    ActiveDay,
+    Derivation,
+    FileTree,
+    Reinforcement,
+    Strength,
+    TaskRun,
+    Tombstone,
+    Use,
+)
 from memory.models.namespaces import Namespace, Session
 from memory.models.search import Embedding, IndexState, Posting
 
 __all__ = [
     "LIVE",
+    "ActiveDay",
     "Chunk",
     "Concept",
+    "Derivation",
     "Document",
     "Edge",
     "Embedding",
     "Engram",
     "Event",
+    "FileTree",
     "Flag",
     "IndexState",
     "Mention",
     "Namespace",
     "Posting",
+    "Reinforcement",
     "Session",
     "Status",
+    "Strength",
+    "TaskRun",
+    "Tombstone",
     "UnlinkedEngram",
+    "Use",
     "Version",
 ]

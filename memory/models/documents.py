@@ -27,6 +27,9 @@ class Document(Attributed):
     )
     words = models.PositiveIntegerField()
     approved = models.BooleanField(default=True, help_text="If not, only its sender sees it.")
+    topic = models.TextField(blank=True)
+    open_items = ArrayField(models.TextField(), default=list)
+    left_out = models.JSONField(default=list)
     epoch = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 

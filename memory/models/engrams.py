@@ -51,6 +51,7 @@ class Engram(Attributed):
     )
     recorded_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+    learned_at = models.DateTimeField(default=timezone.now, help_text="It ages from here.")
     retired_at = models.DateTimeField(null=True, help_text="When it stopped being believed.")
 
     session = models.ForeignKey(Session, models.SET_NULL, null=True, db_index=False)
@@ -90,3 +91,7 @@ class Engram(Attributed):
     def live_status(self) -> Status:
         """The status that it returns to when it is restored."""
         return Status.PENDING if self.held else Status.ACTIVE
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

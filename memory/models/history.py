@@ -15,6 +15,7 @@ class Version(TenantModel):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["engram", "number"], name="one_version")]
+        indexes = [models.Index(fields=["team", "replaced_at"], name="version_by_time")]
 
 
 class Event(Attributed):
@@ -34,7 +35,7 @@ class Event(Attributed):
         ]
 
 
-class Flag(TenantModel):
+class Flag(Attributed):
     """A doubt about a memory that a person should settle."""
 
     class Reason(models.TextChoices):
@@ -42,12 +43,12 @@ class Flag(TenantModel):
         DUPLICATE = "duplicate"
         DISPUTED = "disputed"
         STALE = "stale"
+        PROPOSED = "proposed"
 
     engram = models.ForeignKey(Engram, models.CASCADE, related_name="flags")
-    other = models.ForeignKey(
-        Engram, models.CASCADE, null=True, related_name="flags_by_others", help_text="The older."
-    )
+    other = models.ForeignKey(Engram, models.CASCADE, null=True, related_name="flags_by_others")
     reason = models.CharField(max_length=20, choices=Reason)
+    details = models.JSONField(default=dict, help_text="The changed files, or the proposed change.")
     raised_at = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True)
 

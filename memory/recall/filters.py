@@ -17,6 +17,12 @@ from memory.search.scope import Scope
 _SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
 _UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"
 _BELIEVED = "e.recorded_at <= %(then)s AND (e.retired_at IS NULL OR e.retired_at > %(then)s)"
+# A memory that was forgotten then, and restored later, shows that only in its events.
+_NOT_RETIRED_THEN = """coalesce((
+    SELECT after ->> 'status' FROM memory_event
+    WHERE team_id = e.team_id AND memory = e.uuid AND at <= %(then)s AND after ? 'status'
+    ORDER BY id DESC LIMIT 1
+), 'active') NOT IN ('forgotten', 'superseded')"""
 _CONDITIONS = {
     "tags": "e.tags && %(tags)s::text[]",
     "entity": "lower(e.entity) = lower(%(entity)s)",
@@ -53,7 +59,9 @@ def scope_of(principal: Principal, filters: Filters, namespace_ids: Sequence[int
 def _by_status(principal: Principal, filters: Filters, namespace_ids: Sequence[int]) -> Scope:
     if not (filters.as_of or filters.include_archived):
         return Scope.of_live(principal.team_id, namespace_ids, principal.actor)
-    scope = Scope(principal.team_id, namespace_ids)
-    where = scope.where if filters.as_of else scope.where_usually
-    then = filters.as_of or timezone.now()
-    return where(f"{_SHOWN} AND {_UNEXPIRED} AND {_BELIEVED}", actor=principal.actor, then=then)
+    scope = Scope(principal.team_id, namespace_ids).where_usually(
+        f"{_SHOWN} AND {_BELIEVED}", actor=principal.actor, then=filters.as_of or timezone.now()
+    )
+    if filters.as_of:
+        scope = scope.where(_NOT_RETIRED_THEN)
+    return scope if filters.include_archived else scope.where_usually(_UNEXPIRED)

@@ -1,12 +1,13 @@
 """Run the four stages for each alternative of a query, and keep each memory's best score."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memory.kinds import Kind
 from memory.namespaces import Space
-from memory.recall import scoring, signals
+from memory.recall import past, scoring, signals
+from memory.recall.past import Contents
 from memory.recall.probe import Probe
 from memory.recall.query import Query, directory_names, parse
 from memory.recall.shortlist import shortlist
@@ -23,53 +24,62 @@ _OVERVIEW_KINDS = (Kind.DECISION, Kind.PREFERENCE, Kind.TASK)
 class Ranked:
     id: int
     score: float
-    contributions: dict[str, float] = field(default_factory=dict)
+    contributions: dict[str, float]
+    listed: bool = False
 
 
-def rank(
-    text: str,
-    scope: Scope,
-    spaces: Sequence[Space],
-    *,
-    limit: int,
-    now: datetime,
-    also: Sequence[int] = (),
-) -> list[Ranked]:
-    """The best `limit` memories, best first, and those in `also` wherever they rank."""
-    if not spaces:
+@dataclass(frozen=True)
+class Asking:
+    scope: Scope
+    spaces: Sequence[Space]
+    limit: int
+    now: datetime
+    also: Sequence[int] = ()
+    """Memories to score wherever they rank."""
+    earlier: Contents = field(default_factory=dict)
+    """What edited memories said at the time that is asked about."""
+
+
+def rank(text: str, asking: Asking) -> list[Ranked]:
+    """The best memories, best first."""
+    if not asking.spaces:
         return []
     if text.strip() == EVERYTHING:
-        return list(_listed(scope, limit, LISTED, "newest"))
-    found = list(_namespace_overview(text, scope, spaces, limit))
-    for query in parse(text, now):
-        found += _answer(query, scope, limit, also)
+        return list(_listed(asking.scope, asking.limit, LISTED, "newest"))
+    found = list(_namespace_overview(text, asking))
+    for query in parse(text, asking.now):
+        found += _answer(query, asking)
     best: dict[int, Ranked] = {}
     for ranked in sorted(found, key=lambda ranked: -ranked.score):
         best.setdefault(ranked.id, ranked)
-    return _first(best.values(), limit, also)
+    places = enumerate(best.values())
+    return [one for place, one in places if place < asking.limit or one.id in asking.also]
 
 
-def _answer(query: Query, scope: Scope, limit: int, also: Sequence[int]) -> list[Ranked]:
-    found = _search(query, scope, limit, also)
+def _answer(query: Query, asking: Asking) -> list[Ranked]:
+    found = _search(query, asking)
     if query.is_listing:
         # "Decided" asks for decisions, before other memories that merely use the word.
-        found = [Ranked(one.id, _below(LISTED, one.score), one.contributions) for one in found]
-        return [*_listed(_asked_for(query, scope), limit, LISTED, "kind_or_date"), *found]
-    if len(query.kinds) > 1:
-        found += _listed(_asked_for(query, scope), limit, LISTED_IN_PASSING, "kind_or_date")
-    return found
+        found = [replace(one, score=_below(LISTED, one.score)) for one in found]
+    elif len(query.kinds) < 2:
+        return found
+    score = LISTED if query.is_listing else LISTED_IN_PASSING
+    return [*_listed(_asked_for(query, asking.scope), asking.limit, score, "kind_or_date"), *found]
 
 
-def _search(query: Query, scope: Scope, limit: int, also: Sequence[int]) -> list[Ranked]:
-    probe = Probe(query, scope)
-    if not probe.statistics.passages or not (candidates := shortlist(probe, scope, limit, also)):
+def _search(query: Query, asking: Asking) -> list[Ranked]:
+    probe = Probe(query, asking.scope)
+    candidates = shortlist(probe, asking.scope, asking.limit, asking.also)
+    if asking.earlier:
+        candidates = past.as_they_were(probe, candidates, asking.earlier)
+    if not candidates:
         return []
     measured = signals.measure(probe, candidates)
     scored = scoring.score(measured, candidates, probe.fingerprint, scoring.fitted_weights())
     scores = scored.scores.tolist()
     best_rows: dict[int, int] = {}
     for row in reversed(scored.scores.argsort(kind="stable").tolist()):  # The newer wins a tie.
-        if len(best_rows) < limit or candidates[row].id in also:
+        if len(best_rows) < asking.limit or candidates[row].id in asking.also:
             best_rows.setdefault(candidates[row].id, row)
     columns = {name: column.tolist() for name, column in scored.contributions.items()}
     return [
@@ -78,19 +88,17 @@ def _search(query: Query, scope: Scope, limit: int, also: Sequence[int]) -> list
     ]
 
 
-def _namespace_overview(
-    text: str, scope: Scope, spaces: Sequence[Space], limit: int
-) -> Iterator[Ranked]:
+def _namespace_overview(text: str, asking: Asking) -> Iterator[Ranked]:
     """A project's name or directory asks what to know when working there."""
     names = directory_names(text)
     named = [
         space.id
-        for space in spaces
+        for space in asking.spaces
         if any(names & {name, name.rpartition("/")[2]} for name in space.names)
     ]
     if named:
-        overview = scope.within(named).of_kinds(_OVERVIEW_KINDS)
-        yield from _listed(overview, limit, LISTED, "namespace")
+        overview = asking.scope.within(named).of_kinds(_OVERVIEW_KINDS)
+        yield from _listed(overview, asking.limit, LISTED, "namespace")
 
 
 def _asked_for(query: Query, scope: Scope) -> Scope:
@@ -103,7 +111,9 @@ def _asked_for(query: Query, scope: Scope) -> Scope:
 
 
 def _listed(scope: Scope, limit: int, score: float, reason: str) -> Iterator[Ranked]:
-    return (Ranked(engram_id, score, {reason: 1.0}) for engram_id in scope.newest(limit))
+    return (
+        Ranked(engram_id, score, {reason: 1.0}, listed=True) for engram_id in scope.newest(limit)
+    )
 
 
 def _below(ceiling: float, score: float) -> float:
@@ -112,7 +122,3 @@ def _below(ceiling: float, score: float) -> float:
         return score
     excess = (score - scoring.RELEVANT) / (scoring.SAME_STATEMENT - scoring.RELEVANT)
     return scoring.RELEVANT + excess * (ceiling - scoring.RELEVANT)
-
-
-def _first(ranked: Iterable[Ranked], limit: int, also: Sequence[int]) -> list[Ranked]:
-    return [one for place, one in enumerate(ranked) if place < limit or one.id in also]

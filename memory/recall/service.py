@@ -4,12 +4,16 @@ from pydantic import BaseModel, Field
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import fields, namespaces, records
+from memory.lifecycle import uses
+from memory.recall import past, standing
 from memory.recall.filters import Filters, scope_of
-from memory.recall.ranking import Ranked, rank
+from memory.recall.ranking import Asking, Ranked, rank
 from memory.recall.scoring import RELEVANT
 from memory.records import Memory
 from memory.redaction import scrub
 
+SPARE = 3
+"""Memories ranked beyond the limit, to take the place of any that their standing lowers."""
 NOTHING_FOUND = "No stored memory is relevant to this query."
 
 
@@ -44,17 +48,22 @@ def recall(principal: Principal, request: RecallRequest) -> RecallResults:
         spaces = namespaces.readable(principal, request.namespaces)
         scope = scope_of(principal, request, [space.id for space in spaces])
         now = request.as_of or timezone.now()
-        ranked = rank(request.query, scope, spaces, limit=request.limit, now=now)
-        ranked = [one for one in ranked if one.score >= request.min_score]
+        earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
+        asking = Asking(scope, spaces, request.limit + SPARE, now, earlier=earlier)
+        lowest = min(request.min_score, RELEVANT)
+        ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
         found = records.load_fields(principal, [one.id for one in ranked])
+        ranked = standing.adjust([one for one in ranked if one.id in found], found)
+        ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
+        served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]
+        uses.record(principal, request.query, scope.namespace_ids, served)
     results = [
         Recalled(
-            **found[one.id],
+            **found[one.id] | earlier.get(one.id, {}),
             score=round(one.score, 4),
             explain=_reasons(one) if request.explain else None,
         )
         for one in ranked
-        if one.id in found
     ]
     return RecallResults(results=results, message=None if results else NOTHING_FOUND)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from accounts import sql
 from memory.encoding import get_encoder
+from memory.kinds import Kind
 from memory.models import Engram
 from memory.recall.probe import Probe
 from memory.search import keywords, passages, vectors
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
     occurred_at: float
     fingerprint: int
     text: str | None
-    """Only fetched when the query has phrases."""
+    """Only fetched from the index when the query has phrases."""
     traits: int
     cosine: float
     terms: bytes
@@ -140,13 +141,28 @@ def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
     complete = [candidate for candidate in candidates if candidate.token_signs is not None]
     for candidate in missing:
         engram = engrams.get(candidate.id)
-        for text in passages.split(engram.text)[candidate.part :][:1] if engram else []:
-            passage = passages.encode_passage(engrams[candidate.id], text)
-            encoded = candidate._replace(
-                traits=passage.traits,
-                cosine=float(passage.vector @ probe.vector),
-                terms=passage.packed_terms,
-                token_signs=passage.token_signs,
+        texts = passages.split(engram.text) if engram else []
+        if candidate.part < len(texts):
+            complete.append(
+                encode_now(probe, engrams[candidate.id], candidate.part, texts[candidate.part])
             )
-            complete.append(encoded)
     return complete
+
+
+def encode_now(probe: Probe, engram: Engram, part: int, text: str) -> Candidate:
+    passage = passages.encode_passage(engram, text)
+    return Candidate(
+        id=engram.id,
+        part=part,
+        turn_of=engram.session_id if engram.kind == Kind.EPISODE else None,
+        position=engram.position,
+        kind=engram.kind,
+        entity=engram.entity,
+        occurred_at=engram.occurred_at.timestamp(),
+        fingerprint=engram.fingerprint,
+        text=engram.text,
+        traits=passage.traits,
+        cosine=float(passage.vector @ probe.vector),
+        terms=passage.packed_terms,
+        token_signs=passage.token_signs,
+    )

@@ -70,6 +70,19 @@ class Scope:
         order = "ORDER BY occurred_at DESC, id DESC LIMIT %(limit)s"
         return self._ids(f"{self._each_kind(order)} {order}", limit)
 
+    def strongest(self, limit: int) -> list[int]:
+        """Of those that the scheduled tasks have reached."""
+        query = f"""
+            SELECT found.engram_id FROM unnest(%(namespaces)s::bigint[]) n(namespace),
+            unnest(%(scope_kinds)s::text[]) k(kind), LATERAL (
+                SELECT engram_id, value FROM memory_strength s
+                WHERE team_id = %(team)s AND namespace_id = n.namespace AND s.kind = k.kind
+                AND {self.admits("s.engram_id")} ORDER BY value DESC LIMIT %(limit)s
+            ) found
+            ORDER BY value DESC, engram_id DESC LIMIT %(limit)s
+        """
+        return self._ids(query, limit)
+
     def some(self, limit: int) -> list[int]:
         return self._ids(f"{self._each_kind('OFFSET 0')} LIMIT %(limit)s", limit)
 

@@ -3,6 +3,7 @@
 import struct
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.db import connection
 
 from accounts import sql
@@ -116,6 +117,15 @@ def _run(template: str, scope: Scope, values: dict[str, Any], admitted: str = ""
     encoder = get_encoder()
     query = template.format(model=encoder.model_id, size=encoder.dimensions, admitted=admitted)
     return [Hit(*row) for row in sql.fetch(query, scope.parameters | values)]
+
+
+def stored(engram_id: int) -> Vector | None:
+    """The vector of a memory's first passage, unless the configured model has yet to reach it."""
+    query = """
+        SELECT vector::real[] FROM memory_embedding WHERE engram_id = %s AND part = 0 AND model = %s
+    """
+    rows = sql.fetch(query, [engram_id, get_encoder().model_id])
+    return np.array(rows[0][0], dtype=np.float32) if rows else None
 
 
 def grow_graph(team_id: int, adding: int) -> bool:

@@ -43,6 +43,7 @@ def prepare(principal: Principal, new: NewMemory) -> Draft:
         expires_at=new.expires_at,
         recorded_at=now,
         updated_at=now,
+        learned_at=now,
         **principal.attribution,
     )
     passages = passages_of(engram)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from accounts import sql
 from accounts.principal import Principal
 from memory.kinds import Kind
-from memory.models import LIVE, Engram, Status
+from memory.models import LIVE, Engram, Status, Tombstone
 from memory.writing.drafts import Draft
 
 _SAME_TEXT = """
@@ -33,6 +33,16 @@ def with_same_text(engrams: Sequence[Engram]) -> list[Engram]:
     return list(Engram.objects.filter(id__in=ids).order_by("id")) if ids else []
 
 
+def without_buried(drafts: Sequence[Draft]) -> list[Draft]:
+    """Leave out texts that a person corrected or purged."""
+    texts = [draft.engram.fingerprint for draft in drafts]
+    stones = Tombstone.objects.filter(
+        fingerprint__in=texts, namespace__in={d.engram.namespace_id for d in drafts}
+    )
+    buried = set(stones.values_list("namespace_id", "fingerprint"))
+    return [d for d in drafts if (d.engram.namespace_id, d.engram.fingerprint) not in buried]
+
+
 def merge(principal: Principal, drafts: Sequence[Draft], *, automatic: bool) -> None:
     """Point each duplicate draft at the memory that it repeats, stored or earlier in the batch."""
     known = defaultdict(list)
@@ -55,7 +65,7 @@ def _original(
         retired = engram.status not in (*LIVE, Status.ARCHIVED)
         if automatic and retired:
             return engram  # What a person removed does not return with the next ingest.
-        if retired or engram.uuid in draft.new.supersedes:
+        if retired or engram.has_expired or engram.uuid in draft.new.supersedes:
             continue
         if engram.held and engram.actor != principal.actor:
             continue

@@ -3,22 +3,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
+from uuid import UUID
 
 from pydantic import BaseModel, Field
 
 from accounts import sql
-from accounts.errors import Conflict, ServiceError
+from accounts.errors import ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, namespaces, records, sessions
 from memory.graph import queue
 from memory.history import RETIRED, Change
 from memory.kinds import Kind
+from memory.lifecycle import reinforcement
 from memory.models import Status
 from memory.records import Memory
 from memory.redaction import Redaction
+from memory.review import changes, neighbours
 from memory.search import index
-from memory.writing import duplicates, neighbours
+from memory.writing import duplicates
 from memory.writing.drafts import Draft, prepare
 from memory.writing.inputs import NewBatch, NewMemory
 
@@ -36,9 +39,9 @@ class WrittenBatch(BaseModel):
 
 @dataclass(frozen=True)
 class Origin:
-    """The document that a worker found the memories in."""
+    """Says that a worker found the memories, and in which document, if any."""
 
-    document_id: int
+    document_id: int | None = None
 
 
 def remember(principal: Principal, new: NewMemory) -> Written:
@@ -59,9 +62,11 @@ def _remember(principal: Principal, news: Sequence[NewMemory], field: str) -> li
 
 def save(
     principal: Principal, drafts: Sequence[Draft], origin: Origin | None = None, field: str = ""
-) -> None:
+) -> UUID:
     """Store and index drafts in the team's open transaction. `field` names a draft in errors."""
     _place(principal, drafts, field)
+    if origin:
+        drafts = duplicates.without_buried(drafts)
     duplicates.merge(principal, drafts, automatic=origin is not None)
     created = [draft for draft in drafts if draft.created]
     _join_sessions(principal, created)
@@ -69,14 +74,15 @@ def save(
         _insert(change, created, origin)
         for number, draft in enumerate(drafts):
             with _naming(field.format(number)):
-                _supersede(principal, change, draft)
-                if not draft.created and origin is None:
+                _supersede(change, draft)
+                if not draft.created and draft.engram.status not in RETIRED:
                     _repeat(change, draft)
     for draft in created:
         if draft.engram.kind != Kind.EPISODE:
-            found = neighbours.compare(draft.engram, draft.passages[0].vector)
+            found = neighbours.compare(draft.engram, draft.passages[0].vector, only_older=True)
             neighbours.raise_flags(draft.engram, found)
             draft.conflicts, draft.similar = found.conflicts, found.similar
+    return change.id
 
 
 def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
@@ -89,7 +95,7 @@ def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
             if draft.new.pinned:
                 access.require_pinning(principal, space, "pin a memory for the team", "pinned")
         draft.engram.namespace_id = space.id
-        if space.holds_for_review(principal):
+        if space.is_reviewed_first:
             draft.engram.status, draft.engram.held = Status.PENDING, True
 
 
@@ -113,24 +119,19 @@ def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> N
         change.note(engram)
     sql.insert(engrams)
     index.add([(draft.engram, draft.passages) for draft in drafts])
-    if origin is None:  # A document's concepts come from the document itself.
+    if not (origin and origin.document_id):  # A document's concepts come from the document itself.
         queue.link_later(engrams)
 
 
-def _supersede(principal: Principal, change: Change, draft: Draft) -> None:
-    if not draft.new.supersedes:
-        return
-    replaced = access.lock(principal, draft.new.supersedes, field="supersedes")
-    for old in replaced:
-        if old.status in RETIRED and old.superseded_by_id != draft.engram.id:
-            raise Conflict(f"{old.uuid} is {old.status} already; leave it out.", field="supersedes")
-    change.set_state(
-        replaced, "superseded", status=Status.SUPERSEDED, superseded_by_id=draft.engram.id
-    )
+def _supersede(change: Change, draft: Draft) -> None:
+    if draft.new.supersedes:
+        replaced = access.lock(change.principal, draft.new.supersedes, field="supersedes")
+        changes.supersede(change, replaced, draft.engram, field="supersedes")
 
 
 def _repeat(change: Change, draft: Draft) -> None:
-    """Saying a thing again brings it back from the archive, and may pin it."""
+    """Saying a thing again may strengthen it, brings it back from the archive, and may pin it."""
+    reinforcement.relearn(change.principal, draft.engram, draft.new.session)
     if draft.engram.status == Status.ARCHIVED:
         change.set_state([draft.engram], "restored", status=draft.engram.live_status)
     if draft.new.pinned:

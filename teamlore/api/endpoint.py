@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
@@ -31,8 +32,11 @@ def endpoint(
     body: type[Input] | None = None,
     query: type[Input] | None = None,
     idempotent: bool = False,
+    file: bool = False,
 ) -> Callable[[Handler], Callable[..., HttpResponseBase]]:
-    """The handler takes the principal, its parsed body or query, and the path's arguments.
+    """The handler takes the principal, its parsed query and body, and the path's arguments.
+
+    With `file`, it gets the body as bytes, whatever their media type.
 
     It returns a result, sent with the first status in `responses`, or a status and a result.
     """
@@ -41,7 +45,7 @@ def endpoint(
         @wraps(handler)
         def view(self: APIView, request: Request, **path: Any) -> HttpResponse:
             principal = cast(Principal, request.auth)
-            inputs = _inputs(request, query, body)
+            inputs = _inputs(request, query, body, file)
 
             def run() -> idempotency.Reply:
                 result = handler(self, principal, *inputs, **path)
@@ -57,7 +61,7 @@ def endpoint(
 
         return extend_schema(
             operation_id=name,
-            request=body,
+            request={"application/octet-stream": OpenApiTypes.BINARY} if file else body,
             parameters=[*query_parameters(query), *([_IDEMPOTENCY_KEY] if idempotent else [])],
             responses={**responses, **PROBLEM_RESPONSES},
         )(view)
@@ -88,11 +92,13 @@ def query_parameters(query: type[Input] | None) -> list[OpenApiParameter]:
     ]
 
 
-def _inputs(request: Request, query: type[Input] | None, body: type[Input] | None) -> list[Input]:
+def _inputs(
+    request: Request, query: type[Input] | None, body: type[Input] | None, file: bool
+) -> list[Input | bytes]:
     """A route that takes no parameters or no body refuses them, as it does unknown ones."""
     from_query = (query or Input).parse(parse_query(request))
-    from_body = (body or Input).parse(_parse_body(request))
-    return [parsed for model, parsed in [(query, from_query), (body, from_body)] if model]
+    from_body = request.body if file else (body or Input).parse(_parse_body(request))
+    return [parsed for taken, parsed in [(query, from_query), (body or file, from_body)] if taken]
 
 
 def _parse_body(request: Request) -> object:

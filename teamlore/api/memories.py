@@ -4,7 +4,8 @@ from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from memory import editing, reading, writing
+from memory import editing, reading, undo, writing
+from memory.lifecycle.feedback import Feedback, give_feedback
 from memory.records import Memory
 from teamlore.api.endpoint import endpoint, next_page
 
@@ -68,3 +69,31 @@ class RestoreView(APIView):
     def post(self, principal: Principal, id: UUID) -> Memory:
         """Bring back a memory that was forgotten, superseded or archived."""
         return editing.restore_memory(principal, id)
+
+
+class ArchiveView(APIView):
+    @endpoint("archive_memory", {200: Memory}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> Memory:
+        """Put a memory aside now, as fading would in time."""
+        return editing.archive_memory(principal, id)
+
+
+class FeedbackView(APIView):
+    @endpoint("give_feedback", {200: Memory}, body=Feedback, idempotent=True)
+    def post(self, principal: Principal, feedback: Feedback, id: UUID) -> Memory:
+        """Say whether a memory was helpful, irrelevant or wrong."""
+        return give_feedback(principal, id, feedback)
+
+
+class HistoryView(APIView):
+    @endpoint("get_history", {200: undo.History})
+    def get(self, principal: Principal, id: UUID) -> undo.History:
+        """A memory's events, earlier versions and sources."""
+        return undo.get_history(principal, id)
+
+
+class UndoView(APIView):
+    @endpoint("undo_change", {200: undo.Undone}, idempotent=True)
+    def post(self, principal: Principal, id: UUID) -> undo.Undone:
+        """Undo a change, for each of its memories that has not changed again since."""
+        return undo.undo(principal, id)

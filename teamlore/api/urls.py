@@ -1,13 +1,23 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from teamlore.api import concepts, jobs, memories, namespaces, recall
+from teamlore.api import concepts, erasure, jobs, memories, namespaces, recall, review
 
 urlpatterns = [
     path("memories", memories.MemoriesView.as_view()),
     path("memories/batch", memories.BatchView.as_view()),
+    path("memories/forget", erasure.ForgetManyView.as_view()),
+    path("memories/move", namespaces.MoveView.as_view()),
+    path("memories/promote", review.PromoteView.as_view()),
     path("memories/<uuid:id>", memories.MemoryView.as_view()),
     path("memories/<uuid:id>/restore", memories.RestoreView.as_view()),
+    path("memories/<uuid:id>/archive", memories.ArchiveView.as_view()),
+    path("memories/<uuid:id>/feedback", memories.FeedbackView.as_view()),
+    path("memories/<uuid:id>/history", memories.HistoryView.as_view()),
+    path("memories/<uuid:id>/purge", erasure.PurgeView.as_view()),
+    path("changes/<uuid:id>/undo", memories.UndoView.as_view()),
+    path("review", review.ReviewView.as_view()),
+    path("review/resolve", review.ResolveView.as_view()),
     path("recall", recall.RecallView.as_view()),
     path("briefing", recall.BriefingView.as_view()),
     path("sources/search", recall.SourceSearchView.as_view()),
@@ -24,6 +34,13 @@ urlpatterns = [
     path("concepts/<uuid:id>/path/<uuid:to>", concepts.PathView.as_view()),
     path("ontologies", concepts.OntologiesView.as_view()),
     path("namespaces", namespaces.NamespacesView.as_view()),
+    path("namespaces/rename", namespaces.RenameView.as_view()),
+    path("namespaces/merge", namespaces.MergeView.as_view()),
+    path("namespaces/delete", namespaces.DeleteView.as_view()),
+    path("namespaces/restore", namespaces.RestoreView.as_view()),
+    path("namespaces/<path:namespace>/tree", namespaces.TreeView.as_view()),
+    path("maintenance", namespaces.MaintenanceView.as_view()),
+    path("team/delete", erasure.DeleteTeamView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema")),
 ]

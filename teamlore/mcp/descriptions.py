@@ -8,6 +8,7 @@ from memory.editing import Edited
 from memory.graph.concepts import ConceptDetails, ConceptSummary
 from memory.graph.exploring import Exploration
 from memory.graph.walking import Subgraph
+from memory.models import Status
 from memory.recall import RecallResults
 from memory.records import Memory
 from memory.redaction import Redaction
@@ -36,6 +37,12 @@ def revised(memory: Edited) -> str:
     return "\n".join(
         [f"Now at version {memory.version}:", _line(memory), *_redacted(memory.redactions)]
     )
+
+
+def forgotten(memory: Memory) -> str:
+    if memory.status == Status.FORGOTTEN:
+        return f"Forgot {memory.id}. It can be restored."
+    return f"Proposed forgetting {memory.id}. It stands until an admin agrees."
 
 
 def submitted(job: Submitted) -> str:

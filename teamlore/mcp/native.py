@@ -8,6 +8,7 @@ from ingest.jobs.submitting import NewIngest, submit
 from memory import editing
 from memory.briefing import BriefingRequest, brief
 from memory.graph.exploring import ExploreRequest, explore
+from memory.lifecycle.feedback import Feedback, give_feedback
 from memory.recall import RecallRequest, recall
 from memory.records import Memory
 from memory.writing import NewMemory, remember
@@ -31,8 +32,16 @@ class Revision(editing.MemoryEdit, OneMemory):
     pass
 
 
+class FeedbackOnOne(Feedback, OneMemory):
+    pass
+
+
 def _revise(principal: Principal, revision: Revision) -> editing.Edited:
     return editing.edit_memory(principal, revision.id, revision)
+
+
+def _feedback(principal: Principal, feedback: FeedbackOnOne) -> Memory:
+    return give_feedback(principal, feedback.id, feedback)
 
 
 def _forget(principal: Principal, one: OneMemory) -> Memory:
@@ -71,11 +80,18 @@ TOOLS = (
         descriptions.revised,
     ),
     Tool(
+        "feedback",
+        "Say whether a memory that you were given was helpful, irrelevant or wrong.",
+        FeedbackOnOne,
+        _feedback,
+        lambda memory: f"Noted for {memory.id}; its strength is {memory.strength:g}.",
+    ),
+    Tool(
         "forget",
         "Forget one memory that is wrong or unwanted. A person can restore it.",
         OneMemory,
         _forget,
-        lambda memory: f"Forgot {memory.id}. It can be restored.",
+        descriptions.forgotten,
     ),
     Tool(
         "ingest",

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from ingest import maintenance
 from teamlore.api.urls import urlpatterns
 from teamlore.mcp import native
 from tests.support import work
@@ -59,13 +60,46 @@ def requests_by_route(concept_id):
         f"concepts/{concept_id}/neighbours?depth=3": [("GET", None)],
         "ontologies": [("GET", None)],
         "namespaces": [("GET", None)],
+        "review": [("GET", None)],
+        "maintenance": [("GET", None)],
+        "memories/forget": [("POST", {"namespace": "*"})],
     }
+
+
+def requests_naming(secret, own):
+    return {
+        "review": {"action": "reject", "ids": [secret]},
+        "review/resolve": {"resolutions": [{"keep": own, "retire": secret}]},
+        "memories/move": {"ids": [secret]},
+        "memories/promote": {"ids": [secret]},
+    }
+
+
+ROUTES_BY_NAME = {
+    "namespaces/rename": {"name": "hidden-place", "to": "mine"},
+    "namespaces/merge": {"name": "hidden-place", "to": "default"},
+    "namespaces/delete": {"name": "hidden-place"},
+    "namespaces/restore": {"name": "hidden-place"},
+}
+
+
+def test_its_namespace_is_answered_like_one_that_does_not_exist(scene):
+    _, snooper, _ = scene
+    for route, body in ROUTES_BY_NAME.items():
+        real, invented = (
+            snooper.request("POST", f"/{route}", body | {"name": name})
+            for name in ("hidden-place", "invented")
+        )
+        assert real.is_client_error
+        assert real.text == invented.text
 
 
 def test_no_route_or_tool_shows_it(scene):
     _, snooper, secret_ids = scene
     assert snooper.remember(OWN_FACT)["conflicts"] == []
     work()
+    maintenance.maintain(snooper.principal.team_id)
+    assert snooper.get("/maintenance")["results"][1]["counts"] == {"strengths_changed": 1}
     shared = snooper.get("/concepts", query="Project Heron")["results"][0]["id"]
     assert snooper.get(f"/concepts/{shared}")["mentions"] == 1
     answers = [
@@ -102,6 +136,10 @@ def test_its_ids_are_answered_like_ids_that_do_not_exist(scene):
             if method not in ("OPTIONS", "HEAD"):
                 body = {"signal": "wrong"} if route.endswith("feedback") else None
                 assert snooper.request(method, f"/{path}", body).status_code == 404, (method, route)
+    secret = secret_ids["memories"]
+    for route, body in requests_naming(secret, snooper.remember(OWN_FACT)["id"]).items():
+        assert snooper.request("POST", f"/{route}", body).status_code == 404, route
+    assert snooper.call_tool("feedback", {"id": secret, "signal": "wrong"}).is_error
     for name in ("revise", "forget"):
         assert snooper.call_tool(name, {"id": secret_ids["memories"]}).is_error
     assert holder.get(f"/memories/{secret_ids['memories']}")["status"] == "active"
@@ -115,7 +153,10 @@ def test_sending_the_same_text_does_not_reveal_it(scene):
 
 def test_every_route_and_tool_is_covered_here():
     routes = {str(pattern.pattern) for pattern in urlpatterns} - {"schema", "docs"}
-    assert {route for route in routes if "<uuid:" not in route} <= set(requests_by_route("x"))
+    # These two reach only the caller's own team, or a namespace that they may write to.
+    covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME}
+    covered |= {*requests_by_route("x"), *requests_naming("x", "y")}
+    assert {route for route in routes if "<uuid:" not in route} <= covered
     through_rest_or_above = {
         "briefing",
         "recall",
@@ -124,6 +165,7 @@ def test_every_route_and_tool_is_covered_here():
         "forget",
         "remember",
         "ingest",
+        "feedback",
     }
     assert {tool.name for tool in native.TOOLS} == through_rest_or_above
 

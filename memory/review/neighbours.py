@@ -1,6 +1,8 @@
 """Compare a memory with the nearest ones in its namespace, for conflicts and rewordings."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
+
+from django.db.models import Q
 
 from accounts import sql
 from memory.comparison import MIN_COSINE, Relation, relate
@@ -11,6 +13,7 @@ from memory.search import vectors
 from memory.search.scope import Scope
 
 NEAREST = 5
+PAIR_REASONS = (Flag.Reason.CONFLICT, Flag.Reason.DUPLICATE)
 
 _TEXTS = """
     SELECT e.* FROM unnest(%s::bigint[]) wanted(id), LATERAL (
@@ -25,10 +28,9 @@ class Neighbours:
     similar: list[int] = field(default_factory=list)
 
 
-def compare(engram: Engram, vector: Vector) -> Neighbours:
-    """Only older memories are looked at, so each pair is judged once."""
+def compare(engram: Engram, vector: Vector, *, only_older: bool = False) -> Neighbours:
     scope = Scope.of_live(engram.team_id, [engram.namespace_id], engram.actor).where_usually(
-        "e.kind <> 'episode' AND e.id < %(newer)s", newer=engram.id
+        f"e.kind <> 'episode' AND e.id {'<' if only_older else '<>'} %(own)s", own=engram.id
     )
     hits = vectors.nearest(scope, vector, NEAREST, at_least=MIN_COSINE)
     cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
@@ -45,6 +47,17 @@ def compare(engram: Engram, vector: Vector) -> Neighbours:
         elif relation != Relation.UNRELATED:
             found.similar.append(other)
     return found
+
+
+def reconsider(engram: Engram, vector: Vector) -> int:
+    """Flag the pairs that are new since an edit, a move or a concurrent write. Returns how many."""
+    found = compare(engram, vector)
+    flags = Flag.objects.filter(Q(engram=engram) | Q(other=engram), reason__in=PAIR_REASONS)
+    judged = flags.exclude(settled_at__lte=engram.updated_at).values_list("engram_id", "other_id")
+    known = {one for pair in judged for one in pair}
+    new = Neighbours(*([one for one in ids if one not in known] for ids in astuple(found)))
+    raise_flags(engram, new)
+    return len(new.conflicts) + len(new.similar)
 
 
 def raise_flags(engram: Engram, found: Neighbours) -> None:

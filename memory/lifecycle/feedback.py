@@ -1,0 +1,39 @@
+"""What callers say of a memory that they were served."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from accounts.inputs import Input
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access, records
+from memory.history import Change
+from memory.lifecycle.reinforcement import reinforce
+from memory.models import Flag, Reinforcement, Status
+from memory.records import Memory
+
+
+class Feedback(Input):
+    signal: Literal["helpful", "irrelevant", "wrong"] = Field(
+        description="wrong takes it out of briefings until a person has reviewed it."
+    )
+
+
+def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> Memory:
+    principal.require(Scope.WRITE, "give feedback")
+    with enter_team(principal.team_id), Change(principal, feedback.signal) as change:
+        engram = access.find(principal, memory_id, lock=True)
+        if feedback.signal == "wrong":
+            if not engram.flags.filter(reason=Flag.Reason.DISPUTED, settled_at=None).exists():
+                change.raise_flag(engram, Flag.Reason.DISPUTED)
+        elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
+            change.note(engram, after={"reinforcement": counted.id})
+        if (
+            feedback.signal == "helpful"
+            and engram.status == Status.ARCHIVED
+            and not engram.has_expired
+        ):
+            change.set_state([engram], "restored", status=engram.live_status)
+        return records.load(principal, [engram.id])[0]

@@ -1,0 +1,116 @@
+"""Keep namespaces in order: expiry, retention, idle sessions, and what was deleted."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.apps import apps
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from accounts import idempotency, sql
+from accounts.models import StoredReply, Team, TenantModel
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory import access
+from memory.erasure import purging
+from memory.graph.queue import remove_mentions
+from memory.history import Change
+from memory.models import Document, Engram, Mention, Namespace, Session, Status, Use
+
+UNDO_PERIOD = timedelta(days=30)
+IDLE_SESSION = timedelta(hours=8)
+USES_KEPT = timedelta(days=30)
+BATCH = 500
+
+
+def run(namespace: Namespace) -> Counter[str]:
+    now = timezone.now()
+    engrams = Engram.objects.filter(namespace=namespace)
+    done = Counter(
+        expired=_archive_expired(namespace, engrams, now),
+        purged=_purge(
+            namespace, engrams.filter(status=Status.FORGOTTEN, retired_at__lt=now - UNDO_PERIOD)
+        ),
+    )
+    if namespace.retention_days:
+        done["past_retention"] = _apply_retention(
+            namespace, now - timedelta(namespace.retention_days)
+        )
+    with enter_team(namespace.team_id):
+        idle = Session.objects.filter(namespace=namespace, active_at__lt=now - IDLE_SESSION)
+        done["sessions_closed"] = idle.filter(ended_at=None).update(ended_at=F("active_at"))
+    return done
+
+
+def tidy_team(team_id: int) -> None:
+    now = timezone.now()
+    with enter_team(team_id):
+        Use.objects.filter(applied=True, at__lt=now - USES_KEPT).delete()
+        StoredReply.objects.filter(created_at__lt=now - idempotency.KEPT_FOR).delete()
+        deleted = list(Namespace.objects.filter(deleted_at__lt=now - UNDO_PERIOD))
+    for namespace in deleted:
+        _remove_namespace(namespace)
+
+
+def remove_team(team_id: int) -> None:
+    with enter_team(team_id):
+        namespaces = list(Namespace.objects.all())
+    for namespace in namespaces:
+        _remove_namespace(namespace)
+    with enter_team(team_id):
+        # Every tenant table, so that one added later is not missed.
+        for model in apps.get_models():
+            if issubclass(model, TenantModel):
+                sql.execute(f"DELETE FROM {model._meta.db_table} WHERE team_id = %s", [team_id])
+        Team.objects.filter(id=team_id).delete()
+
+
+def _archive_expired(namespace: Namespace, engrams: QuerySet[Engram], now: datetime) -> int:
+    expired, total = engrams.filter(status=Status.ACTIVE, expires_at__lte=now), 0
+    while True:
+        with (
+            enter_team(namespace.team_id),
+            Change(Principal.operator(namespace.team_id), "expired") as change,
+        ):
+            count = change.set_state(access.locked(expired)[:BATCH], status=Status.ARCHIVED)
+        if not count:
+            return total
+        total += count
+
+
+def _apply_retention(namespace: Namespace, cutoff: datetime) -> int:
+    """Documents go first, which saves cutting the memories' text out of them."""
+    _remove_documents(namespace, Q(created_at__lt=cutoff))
+    with enter_team(namespace.team_id):
+        Session.objects.filter(namespace=namespace, active_at__lt=cutoff).delete()
+    old = Engram.objects.filter(namespace=namespace, recorded_at__lt=cutoff, pinned=False)
+    return _purge(namespace, old, may_return=True)
+
+
+def _remove_namespace(namespace: Namespace) -> None:
+    _remove_documents(namespace, Q())
+    _purge(namespace, Engram.objects.filter(namespace=namespace), may_return=True)
+    with enter_team(namespace.team_id):
+        Namespace.objects.filter(id=namespace.id).delete()
+
+
+def _remove_documents(namespace: Namespace, which: Q) -> None:
+    documents = Document.objects.filter(which, namespace=namespace)
+    while True:
+        with enter_team(namespace.team_id):
+            ids = list(documents.select_for_update().values_list("id", flat=True)[:20])
+            if not ids:
+                return
+            remove_mentions(Mention.objects.filter(document_id__in=ids))
+            Document.objects.filter(id__in=ids).delete()
+
+
+def _purge(namespace: Namespace, engrams: QuerySet[Engram], *, may_return: bool = False) -> int:
+    total = 0
+    while True:
+        with enter_team(namespace.team_id):
+            batch = list(access.locked(engrams)[:BATCH])
+            if not batch:
+                return total
+            purging.purge_on_schedule(namespace, batch, may_return=may_return)
+        total += len(batch)

@@ -1,0 +1,111 @@
+"""The one queue of memories that wait for a person."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+from pydantic import BaseModel, Field
+
+from accounts.inputs import Input
+from accounts.namespace_names import EVERY, NamespaceOrEvery
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access, fields, records
+from memory.kinds import Kind
+from memory.models import LIVE, Engram, Flag, Status
+from memory.records import Memory
+
+Waiting = Literal["new", "pending", "conflict", "duplicate", "disputed", "stale", "proposed"]
+
+
+class InboxListing(Input):
+    namespace: NamespaceOrEvery | None = None
+    reason: Waiting | None = None
+    limit: fields.Limit = 50
+    cursor: UUID | None = None
+
+
+class Concern(BaseModel):
+    reason: Waiting
+    since: datetime
+    other: Memory | None = Field(None, description="The rival, the repeat or the successor.")
+    files: list[str] = Field([], description="Those that changed or went.")
+    proposal: Literal["edit", "forget", "supersede"] | None = None
+    content: dict[str, Any] | None = Field(None, description="The fields of a proposed edit.")
+    raised_by: str | None = None
+
+
+class InboxItem(BaseModel):
+    memory: Memory
+    concerns: list[Concern]
+
+
+class InboxPage(BaseModel):
+    results: list[InboxItem]
+    next_cursor: UUID | None
+
+
+def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
+    with enter_team(principal.team_id):
+        live = access.visible(principal, [listing.namespace or EVERY], field="namespace")
+        live = live.filter(status__in=LIVE)
+        flags = _open_flags(principal, live)
+        waiting = live.filter(_waits(listing.reason, flags)).order_by("-uuid")
+        if listing.cursor:
+            waiting = waiting.filter(uuid__lt=listing.cursor)
+        ids = list(waiting.values_list("id", flat=True)[: listing.limit + 1])
+        items = _items(principal, ids[: listing.limit], flags)
+    more = len(ids) > listing.limit and items
+    return InboxPage(results=items, next_cursor=items[-1].memory.id if more else None)
+
+
+def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
+    """A doubt about a pair lasts while both stand in one namespace."""
+    pair_stands = Q(other__in=live, other__namespace=F("engram__namespace"))
+    flags = Flag.objects.filter(Q(other=None) | pair_stands, settled_at=None)
+    if Scope.ADMIN in principal.scopes:
+        return flags
+    return flags.filter(~Q(reason=Flag.Reason.PROPOSED) | Q(details__actor=principal.actor))
+
+
+def _waits(reason: Waiting | None, flags: QuerySet[Flag]) -> Q:
+    new = Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE)
+    pending = Q(status=Status.PENDING)
+    if reason is None:
+        return new | pending | Q(id__in=flags.values("engram_id"))
+    flagged = Q(id__in=flags.filter(reason=reason).values("engram_id"))
+    return {"new": new, "pending": pending}.get(reason, flagged)
+
+
+def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[InboxItem]:
+    raised = list(flags.filter(engram_id__in=ids).annotate(email=F("user__email")).order_by("id"))
+    found = records.load_fields(
+        principal, [*ids, *(flag.other_id for flag in raised if flag.other_id)]
+    )
+    memories = {engram_id: Memory(**values) for engram_id, values in found.items()}
+    concerns = defaultdict(list)
+    for flag in raised:
+        concern = {
+            "reason": flag.reason,
+            "since": flag.raised_at,
+            "other": memories.get(flag.other_id or 0),
+            "files": flag.details.get("files", []),
+            "proposal": flag.details.get("action"),
+            "content": flag.details.get("content"),
+            "raised_by": flag.email or flag.client or None,
+        }
+        concerns[flag.engram_id].append(Concern.model_validate(concern))
+    return [
+        InboxItem(memory=memories[one], concerns=[*_unreviewed(memories[one]), *concerns[one]])
+        for one in ids
+        if one in memories
+    ]
+
+
+def _unreviewed(memory: Memory) -> list[Concern]:
+    if memory.status == Status.PENDING:
+        return [Concern(reason="pending", since=memory.updated_at)]
+    is_new = not memory.reviewed and memory.kind != Kind.EPISODE
+    return [Concern(reason="new", since=memory.updated_at)] if is_new else []

@@ -1,0 +1,179 @@
+"""A memory's history, and undoing any change in it."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F
+from pydantic import BaseModel, Field
+
+from accounts.errors import Conflict, NotFound
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access
+from memory.history import RETIRED, Change, content_of, typed
+from memory.lifecycle import strength
+from memory.models import Engram, Event, Flag, Namespace, Reinforcement, Status
+from memory.review import changes
+
+MAX_HISTORY = 200
+_REVIEWERS_FIELDS = {"pinned", "held", "namespace_id"}
+
+
+class EventRecord(BaseModel):
+    change: UUID
+    action: str
+    at: datetime
+    author: str | None
+    client: str
+
+
+class VersionRecord(BaseModel):
+    version: int
+    replaced_at: datetime
+    content: dict[str, Any]
+
+
+class History(BaseModel):
+    events: list[EventRecord] = Field(description="Newest first.")
+    versions: list[VersionRecord] = Field(description="Earlier contents, newest first.")
+    supersedes: list[UUID]
+    sources: list[UUID] = Field(description="The episodes that it was promoted from.")
+
+
+class Undone(BaseModel):
+    change: UUID = Field(description="The undoing is a change too, and can be undone.")
+    undone: int = Field(description="Memories.")
+    skipped: list[UUID] = Field(description="Memories that have changed again since.")
+
+
+def get_history(principal: Principal, memory_id: UUID) -> History:
+    with enter_team(principal.team_id):
+        engram, visible = access.find(principal, memory_id), access.visible(principal)
+        events = Event.objects.filter(memory=memory_id).order_by("-id")
+        versions = engram.versions.order_by("-number").values(
+            "replaced_at", "content", version=F("number")
+        )
+        return History.model_validate(
+            {
+                "events": list(
+                    events.values("change", "action", "at", "client", author=F("user__email"))[
+                        :MAX_HISTORY
+                    ]
+                ),
+                "versions": list(versions[:MAX_HISTORY]),
+                "supersedes": list(
+                    visible.filter(superseded_by=engram).values_list("uuid", flat=True)
+                ),
+                "sources": list(
+                    visible.filter(promotions__engram=engram)
+                    .order_by("id")
+                    .values_list("uuid", flat=True)
+                ),
+            }
+        )
+
+
+def undo(principal: Principal, change_id: UUID) -> Undone:
+    """A memory that has changed since is left alone, so that no later work is overwritten."""
+    with enter_team(principal.team_id), Change(principal, "undone") as change:
+        events = Event.objects.filter(change=change_id)
+        visible = access.visible(principal).filter(uuid__in=events.values("memory"))
+        engrams = {engram.uuid: engram for engram in access.locked(visible)}
+        steps: dict[UUID, list[Event]] = {memory_id: [] for memory_id in engrams}
+        for event in events.order_by("-id"):
+            steps.get(event.memory, []).append(event)
+        if not steps:
+            raise NotFound("There is no change with this id.", field="id")
+        skipped = [one for one, engram in engrams.items() if not _still_holds(engram, steps[one])]
+        for memory_id, engram in engrams.items():
+            _require_right(principal, engram, steps[memory_id])
+        if len(skipped) == len(engrams):
+            raise Conflict("This was undone already, or has been changed again since.", field="id")
+        _revert_all(change, [(engrams[one], steps[one]) for one in engrams.keys() - set(skipped)])
+    return Undone(change=change.id, undone=len(engrams) - len(skipped), skipped=skipped)
+
+
+def _require_right(principal: Principal, engram: Engram, events: list[Event]) -> None:
+    principal.require(Scope.WRITE, "undo a change")
+    if engram.namespace.is_private:
+        return
+    own = all(
+        event.user_id == principal.user_id and (event.user_id or event.key_id == principal.key_id)
+        for event in events
+    )
+    withdraws_a_doubt = all(
+        event.after.get("open") or "reinforcement" in event.after for event in events
+    )
+    guarded = engram.pinned or changes.needs_approval(principal, engram)
+    reviewers = any(_REVIEWERS_FIELDS & event.after.keys() for event in events)
+    if not own or reviewers or (guarded and not withdraws_a_doubt):
+        principal.require(Scope.ADMIN, "undo this change")
+
+
+def _still_holds(engram: Engram, newest_first: list[Event]) -> bool:
+    state: dict[str, Any] = {}
+    for event in reversed(newest_first):
+        if not _is_about_state(event) and not _detail_holds(engram, event):
+            return False
+        state |= event.after if _is_about_state(event) else {}
+    namespace_ids = [
+        event.before["namespace_id"] for event in newest_first if "namespace_id" in event.before
+    ]
+    successors = [
+        event.before["superseded_by_id"]
+        for event in newest_first
+        if event.before.get("superseded_by_id")
+    ]
+    return (
+        all(getattr(engram, name) == value for name, value in state.items())
+        and all(Namespace.objects.filter(id=one, deleted_at=None).exists() for one in namespace_ids)
+        and all(Engram.objects.filter(id=one).exists() for one in successors)
+    )
+
+
+def _is_about_state(event: Event) -> bool:
+    return bool(event.after) and not event.after.keys() & {"version", "flag", "reinforcement"}
+
+
+def _detail_holds(engram: Engram, event: Event) -> bool:
+    if "version" in event.after:  # By content, so that edits can be undone one after another.
+        made = engram.versions.filter(number=event.after["version"]).first()
+        return made is None or made.content == content_of(engram)
+    if "flag" in event.after:
+        return Flag.objects.filter(
+            id=event.after["flag"], settled_at__isnull=event.after["open"]
+        ).exists()
+    if "reinforcement" in event.after:
+        return Reinforcement.objects.filter(id=event.after["reinforcement"]).exists()
+    return event.action == "created" and engram.status not in RETIRED
+
+
+def _revert_all(change: Change, work: list[tuple[Engram, list[Event]]]) -> None:
+    """Memories that return to one state are updated together, as after forgetting thousands."""
+    by_state: dict[tuple[tuple[str, Any], ...], list[Engram]] = {}
+    for engram, newest_first in work:
+        state: dict[str, Any] = {}
+        for event in newest_first:
+            if _is_about_state(event):
+                state |= event.before
+            elif event.action == "created":
+                state["status"] = Status.FORGOTTEN
+            else:
+                _revert_detail(change, engram, event)
+        by_state.setdefault(tuple(sorted(state.items())), []).append(engram)
+    for earlier, engrams in by_state.items():
+        change.set_state(engrams, **dict(earlier))
+
+
+def _revert_detail(change: Change, engram: Engram, event: Event) -> None:
+    if "version" in event.after:
+        change.set_content(
+            engram, typed(engram.versions.get(number=event.before["version"]).content)
+        )
+    elif "flag" in event.after:
+        change.set_flags(Flag.objects.filter(id=event.after["flag"]), is_open=event.before["open"])
+    else:
+        Reinforcement.objects.filter(id=event.after["reinforcement"]).delete()
+        strength.refresh([engram])
+        change.note(engram, action="feedback_withdrawn")
