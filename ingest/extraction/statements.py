@@ -85,8 +85,10 @@ def _judge(sentence: Sentence) -> float | str:
         return reason
     odds = load_model(WEIGHTS).predict(sentence_features(sentence), sentence.encoding.vector)
     # "I decided to look at the logs" is narration, so only others' choices get the lower bar.
-    is_stated = stated_kind(sentence.words) and "i" not in sentence.words
-    if odds["lasting"] >= (MIN_CONFIDENCE_IF_STATED if is_stated else MIN_CONFIDENCE):
+    stated = None if "i" in sentence.words else stated_kind(sentence.words)
+    if stated == Kind.DECISION and not PASSING_CUES.find(sentence.words):
+        odds["lasting"] = max(odds["lasting"], MIN_CONFIDENCE)
+    if odds["lasting"] >= (MIN_CONFIDENCE_IF_STATED if stated else MIN_CONFIDENCE):
         return "proposal" if is_advice(sentence) else odds["lasting"]
     if odds[_OPEN] > odds["passing"] or section_of(sentence) == _OPEN:
         return _OPEN

@@ -16,6 +16,8 @@ from memory.terms import spell_out
 Vector = NDArray[np.float32]
 
 MAX_TOKENS = 254
+SIGN_LOSS = (2 / np.pi) ** 0.5
+"""The cosine between a vector and its own signs, by which 1-bit similarities fall short."""
 # Some models put all texts at a cosine of 0.7 or more. Taking away what these unrelated texts
 # share brings such a model to the scale that scores assume. Stored vectors depend on this list.
 _UNRELATED_TEXTS = (

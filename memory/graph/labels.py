@@ -3,13 +3,15 @@
 import regex
 
 from memory.graph.meanings import vector_of
-from memory.terms import fold, spell_out, stem
+from memory.terms import fold, stem
 
 SAME_COSINE = 0.75
 PREFIX_LENGTH = 4
 
 _WORD = regex.compile(r"\d+(?:\.\d+)+|(?<!\w)\.(?=\w)\w+|\w+[+#]*")
 _ARTICLES = {"a", "an", "the"}
+# Not before a run of capitals, so that "PostgreSQL" stays one word, like "postgresql".
+_CASE_CHANGE = regex.compile(r"_+|(?<=\p{L})(?=\p{Lu}\p{Ll})")
 _PLURAL_ACRONYM = regex.compile(r"(?<=\p{Lu}{2})s\b")
 
 
@@ -32,7 +34,7 @@ def same_concept(key: str, other_key: str) -> bool:
 
 
 def _words(label: str) -> list[str]:
-    words = _WORD.findall(fold(spell_out(_PLURAL_ACRONYM.sub("", label))))
+    words = _WORD.findall(fold(_CASE_CHANGE.sub(" ", _PLURAL_ACRONYM.sub("", label))))
     if len(words) > 1 and words[0] in _ARTICLES:
         del words[0]
     return [*words[:-1], _singular(words[-1])] if words else []

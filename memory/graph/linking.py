@@ -16,14 +16,16 @@ from memory.models import Concept, Document, Edge, Mention
 
 MAX_QUOTES = 3
 RELATED = "related_to"
-RELATED_COSINE = 0.4
-RELATED_LINKS = 3
+# A small model puts even close topics, such as consensus and leader election, at only 0.25. So the
+# nearest two are linked from there, and the cosine is shown as the link's confidence.
+RELATED_COSINE = 0.2
+RELATED_LINKS = 2
 # Linking reads this many of the latest mentions, so that its cost does not grow with the graph.
 RELATED_WINDOW = 5000
 VARIANTS_CONSIDERED = 200
 
 _NEAREST_IN_OTHER_ONTOLOGIES = f"""
-    SELECT m.id, m.concept_id, cos(pi() * bit_count(m.meaning # %(meaning)s::varbit) / %(size)s)
+    SELECT m.id, m.concept_id, m.meaning::text
     FROM memory_namespace n, LATERAL (
         SELECT id, concept_id, ontology, meaning, model, is_alias FROM memory_mention
         WHERE team_id = %(team)s AND namespace_id = n.id
@@ -32,7 +34,7 @@ _NEAREST_IN_OTHER_ONTOLOGIES = f"""
     WHERE n.team_id = %(team)s AND (n.owner_id IS NULL OR n.id = %(namespace)s)
     AND m.model = %(model)s AND m.ontology <> %(ontology)s AND m.concept_id <> %(concept)s
     AND NOT m.is_alias
-    ORDER BY 3 DESC LIMIT 20
+    ORDER BY bit_count(m.meaning # %(meaning)s::varbit) LIMIT 20
 """
 
 
@@ -181,10 +183,12 @@ def _relate_by_meaning(mention: Mention) -> None:
         "ontology": mention.ontology,
         "concept": mention.concept_id,
         "meaning": mention.meaning,
-        "size": len(mention.meaning),
     }
     edges: dict[UUID, Edge] = {}
-    for other, concept_id, cosine in sql.fetch(_NEAREST_IN_OTHER_ONTOLOGIES, parameters):
+    vector = meanings.meaning_of(mention.label, mention.quotes)
+    rows = sql.fetch(_NEAREST_IN_OTHER_ONTOLOGIES, parameters)
+    near = [(meanings.cosine(vector, signs), other, concept) for other, concept, signs in rows]
+    for cosine, other, concept_id in sorted(near, reverse=True):
         if cosine >= RELATED_COSINE and concept_id not in edges:
             edges[concept_id] = Edge(
                 team_id=mention.team_id,

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from memory.encoding import Encoder, Vector, get_encoder
-from memory.encoding.encoder import unit
+from memory.encoding.encoder import SIGN_LOSS, unit
 from memory.models import Mention
 
 # "Leader election" alone could be about politics; its sentence says that it is about clusters.
@@ -29,6 +29,12 @@ def meaning_of(label: str, quotes: Sequence[str]) -> Vector:
 
 def signs(vector: Vector) -> str:
     return ((vector > 0).astype(np.uint8) + ord("0")).tobytes().decode()
+
+
+def cosine(vector: Vector, other_signs: str) -> float:
+    """An estimate, which is closer than one from the signs of both."""
+    other = np.where(np.frombuffer(other_signs.encode(), np.uint8) == ord("1"), 1, -1)
+    return min(float(vector @ other) / (len(vector) ** 0.5 * SIGN_LOSS), 1)
 
 
 def refresh(team_id: int, limit: int) -> int:

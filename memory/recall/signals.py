@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.encoding.encoder import SIGN_LOSS
 from memory.recall.dates import Period
 from memory.recall.probe import Probe
 from memory.recall.shortlist import Candidate
@@ -19,8 +20,6 @@ Signals = dict[str, Column]
 
 DAY = 86_400
 YEAR = 365.25 * DAY
-# The cosine between a random vector and its own signs, by which 1-bit similarities fall short.
-_SIGN_LOSS = (2 / np.pi) ** 0.5
 _LONG_QUERY_WORDS = 20
 _TOKENS_PER_BLOCK = 256  # Unpacked bits stay in the processor's cache.
 
@@ -140,7 +139,7 @@ def _best_token_cosines(probe: Probe, candidates: Sequence[Candidate]) -> Column
     starts = np.cumsum([0, *(len(candidate.token_signs) // width for candidate in candidates[:-1])])
     best = np.maximum.reduceat(products, starts, axis=0)
     # Bits are 0 and 1 where signs are -1 and 1.
-    return (2 * best - asked.sum(axis=0)).astype(float) / (size**0.5 * _SIGN_LOSS)
+    return (2 * best - asked.sum(axis=0)).astype(float) / (size**0.5 * SIGN_LOSS)
 
 
 def _nearness(times: Column, period: Period | None, days_after: float) -> Column:

@@ -36,7 +36,8 @@ def scene(request, team, outsider):
         SECRET_SUMMARY, namespace=namespace, ontology="hidden-ontology", session="s"
     )
     concept = next(one for one in job["concepts"] if "Quokka" in one["label"])
-    return holder, snooper, {"memories": memory["id"], "jobs": job["id"], "concepts": concept["id"]}
+    secret_ids = {"memories": memory["id"], "jobs": job["id"], "concepts": concept["id"]}
+    return holder, snooper, secret_ids | {"changes": holder.last_change(memory)}
 
 
 def requests_by_route(concept_id):

@@ -1,0 +1,89 @@
+import pytest
+
+from ingest.jobs import steps
+from memory.models import Concept, Embedding, Posting
+from tests.support import database_dump, ids, texts, work
+
+LESSON = "We chose pnpm because npm breaks the lockfile."
+
+
+def purge(caller, memory, **body):
+    return caller.post(f"/memories/{memory['id']}/purge", **body)
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("zebra-7731", "zebra-7731"),
+        ("zebra-7732", "We decided that the Vault Door opens with zebra-7732."),
+    ],
+)
+def test_a_purge_leaves_no_trace_and_no_job_brings_it_back(team, owner, code, text):
+    memory = owner.ok("POST", "/memories", {"text": text}, headers={"Idempotency-Key": "1"})
+    owner.edit(memory, text=f"{text} (rotated)")
+    owner.ingest(f"# About {code}\n{LESSON}\n\n{text}\n\nTODO: change {code}")
+    owner.recall(f"what is {code.upper()} for?")
+    queued = owner.post(
+        "/ingest", text=f"Thanks!\n\n{text}".replace(" opens", "\nopens"), filename=f"{code}.md"
+    )
+    assert code in database_dump()
+
+    purge(owner, memory)
+    work()
+    assert code not in database_dump().lower()
+    assert owner.get(f"/jobs/{queued['id']}")["status"] == "completed"
+    assert texts(owner.memories()) == [LESSON]
+    assert "Vault" not in str(owner.get("/concepts"))
+    assert (
+        owner.request(
+            "POST", "/memories", {"text": text}, headers={"Idempotency-Key": "1"}
+        ).status_code
+        == 410
+    )
+    with team.entered():
+        assert {
+            *Posting.objects.values_list("engram"),
+            *Embedding.objects.values_list("engram"),
+        } == set(Embedding.objects.filter(engram__text__contains="pnpm").values_list("engram"))
+        assert not Concept.objects.filter(mentions=None).exists()
+
+
+def test_a_step_that_had_read_the_text_before_the_purge_does_not_store_it(owner, monkeypatch):
+    text = "The safe opens with heron-3318"
+    memory, work_out = owner.remember(text), steps.work_out
+    owner.post("/ingest", text=f"We decided that {text} from now on.")
+
+    def purge_meanwhile(step):
+        monkeypatch.undo()
+        purge(owner, memory)
+        return work_out(step)
+
+    monkeypatch.setattr(steps, "work_out", purge_meanwhile)
+    work()
+    assert "heron-3318" not in database_dump()
+
+
+def test_other_memories_that_share_a_code_are_reported_and_left_alone(owner):
+    doomed = owner.remember("ERR_4012 was caused by Ana's laptop.")
+    [kept] = owner.ingest("We decided to retry ERR_4012 three times.")["memories"]
+    preview = purge(owner, doomed, dry_run=True)
+    assert len(owner.memories()) == 2
+    assert (
+        preview
+        == purge(owner, doomed)
+        == {"purged": [doomed["id"]], "still_mentioned_in": [kept["id"]]}
+    )
+    assert ids(owner.recall("ERR_4012")) == [kept["id"]]
+    assert "ERR_4012" in owner.post("/sources/search", query="retry")["results"][0]["text"]
+
+
+def test_a_member_purges_only_their_private_memories_and_never_the_teams_copy(team):
+    member, text = team.member(), "We decided to move the office to Ghent."
+    [shared] = member.ingest(text)["memories"]
+    assert member.request("POST", f"/memories/{shared['id']}/purge").status_code == 403
+    purge(member, member.remember(text, namespace="@me"))
+    assert (
+        texts(member.memories())
+        == texts(member.post("/sources/search", query="Ghent")["results"])
+        == [text]
+    )
