@@ -142,7 +142,7 @@ def share_of_exact(api: Api, queries: Sequence[str]) -> float:
     principal, shares = authenticate(f"Bearer {api.key}"), []
     with (
         mock.patch.object(vectors, "EXACT_UP_TO", 10**9),
-        mock.patch.object(keywords, "POSTINGS_PER_TERM", 10**9),
+        mock.patch.multiple(keywords, POSTINGS_PER_TERM=10**9, POSTINGS_PER_QUERY=10**9),
     ):
         for query, served in zip(queries, top_ten(api, queries), strict=True):
             exact = recall(principal, RecallRequest(query=query, min_score=0)).results

@@ -1,14 +1,13 @@
 """A parsed query in the form that is compared with memories: vectors, term ids and weights."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 import regex
 
 from memory.comparison import fingerprint
-from memory.encoding import Vector, get_encoder
+from memory.encoding import Vector, encode_meanwhile, get_encoder
 from memory.recall.query import Query
 from memory.search import statistics
 from memory.search.scope import Scope
@@ -17,14 +16,13 @@ from memory.terms import term_id, terms
 STOP_WORD_WEIGHT = 0.2
 
 _NON_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
-_encoding_threads = ThreadPoolExecutor(8, thread_name_prefix="encoder")
 
 
 class Probe:
     """The query is encoded in another thread, while this one asks Postgres about its terms."""
 
     def __init__(self, query: Query, scope: Scope) -> None:
-        self._encoding = _encoding_threads.submit(get_encoder().encode, query.wording)
+        self._encoding = encode_meanwhile(query.wording)
         self.query = query
         self.term_ids = [term_id(term) for term in query.terms]
         self.statistics = statistics.gather(scope, self.term_ids)

@@ -150,7 +150,7 @@ def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
 
 
 def encode_now(probe: Probe, engram: Engram, part: int, text: str) -> Candidate:
-    passage = passages.encode_passage(engram, text)
+    passage = passages.Passage(engram, text)
     return Candidate(
         id=engram.id,
         part=part,

@@ -2,27 +2,39 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from accounts import sql
 from memory.search.scope import Scope
 from memory.search.statistics import Statistics
 
-POSTINGS_PER_TERM = 1000
+POSTINGS_PER_QUERY = 30_000
+"""Shared out among its terms, the rarest first."""
+POSTINGS_PER_TERM = 15_000
+FILTERED_POSTINGS_PER_TERM = 1000
 
-_BEST = """
-    SELECT ranked.engram_id, ranked.part FROM (
-        SELECT p.engram_id, p.part
-        FROM unnest(%(namespaces)s::bigint[]) n(id),
-             unnest(%(terms)s::bigint[], %(rarities)s::int[]) t(term, rarity),
-             LATERAL (
+# Postgres only reads, packing each posting into one number. NumPy adds them up several times
+# faster than GROUP BY and ORDER BY do.
+_WEIGHT_BITS, _PART_BITS = 12, 10
+_POSTINGS = f"""
+    SELECT t.term, packed.postings
+    FROM unnest(%(namespaces)s::bigint[]) n(id),
+         unnest(%(terms)s::bigint[], %(allowances)s::int[]) t(term, allowance),
+         LATERAL (
+             SELECT string_agg(
+                 int8send((((engram_id << {_PART_BITS}) + part) << {_WEIGHT_BITS}) + weight), ''
+             ) AS postings FROM (
                  SELECT engram_id, part, weight FROM memory_posting p
-                 WHERE team_id = %(team)s AND namespace_id = n.id AND term = t.term AND {early}
-                 ORDER BY draw LIMIT %(postings)s
-             ) p
-        GROUP BY p.engram_id, p.part
-        ORDER BY sum(t.rarity * p.weight) DESC, p.engram_id DESC, p.part
-    ) ranked
-    WHERE {late}
-    LIMIT %(limit)s
+                 WHERE team_id = %(team)s AND namespace_id = n.id AND term = t.term AND {{admitted}}
+                 ORDER BY draw LIMIT t.allowance
+             ) first_postings
+         ) packed
+    WHERE packed.postings IS NOT NULL
+"""
+_FIRST_ADMITTED = f"""
+    SELECT key >> {_PART_BITS}, key & {2**_PART_BITS - 1} FROM unnest(%(keys)s::bigint[]) key
+    WHERE {{admitted}} LIMIT %(limit)s
 """
 
 
@@ -30,16 +42,50 @@ def best(
     scope: Scope, terms: Sequence[int], statistics: Statistics, limit: int
 ) -> list[tuple[int, int]]:
     """Returns (engram id, part) pairs."""
-    terms = [term for term in terms if statistics.counts[term]]
-    if not terms:
+    rows = _read(scope, {term: count for term in terms if (count := statistics.counts[term])})
+    if not rows:
         return []
+    packed = np.frombuffer(b"".join(postings for _, postings in rows), ">i8").astype(np.int64)
+    rarities = np.repeat(
+        [statistics.rarity(term) for term, _ in rows], [len(p) // 8 for _, p in rows]
+    )
+    keys, places = np.unique(packed >> _WEIGHT_BITS, return_inverse=True)
+    scores = np.bincount(places, rarities * (packed & (2**_WEIGHT_BITS - 1)))
+    # Nearly always enough of the very best are in scope, and the rest need not be put in order.
+    found = _first_admitted(scope, _highest(keys, scores, 4 * limit), limit)
+    if len(found) < limit and len(keys) > 4 * limit:
+        found = _first_admitted(scope, _highest(keys, scores, len(keys)), limit)
+    return found
+
+
+def _read(scope: Scope, counts: dict[int, int]) -> list[tuple[int, bytes]]:
+    if not counts:
+        return []
+    allowances, admitted = _allowances(counts), "true"
     # A filter must apply before the bound, or the few postings that pass it could lie beyond.
-    bounded = any(statistics.counts[term] > POSTINGS_PER_TERM // 2 for term in terms)
-    early = scope.admits("p.engram_id") if scope.selective and bounded else "true"
-    parameters = scope.parameters | {
-        "terms": sql.array(terms),
-        "rarities": sql.array(round(1000 * statistics.rarity(term)) for term in terms),
-        "postings": POSTINGS_PER_TERM,
-        "limit": limit,
-    }
-    return sql.fetch(_BEST.format(early=early, late=scope.admits("ranked.engram_id")), parameters)
+    if scope.selective and any(counts[term] > allowances[term] * 0.8 for term in counts):
+        allowances = dict.fromkeys(counts, FILTERED_POSTINGS_PER_TERM)
+        admitted = scope.admits("p.engram_id")
+    parameters = {"terms": sql.array(allowances), "allowances": sql.array(allowances.values())}
+    return sql.fetch(_POSTINGS.format(admitted=admitted), scope.parameters | parameters)
+
+
+def _allowances(counts: dict[int, int]) -> dict[int, int]:
+    allowances, left = {}, POSTINGS_PER_QUERY
+    for term in sorted(counts, key=counts.__getitem__):
+        allowances[term] = min(POSTINGS_PER_TERM, max(left, POSTINGS_PER_TERM // 100))
+        left -= counts[term]
+    return allowances
+
+
+def _highest(keys: NDArray[np.int64], scores: NDArray[np.floating], count: int) -> list[int]:
+    """The newer wins a tie."""
+    if count < len(keys):
+        kept = scores >= np.partition(scores, -count)[-count]
+        keys, scores = keys[kept], scores[kept]
+    return keys[np.lexsort((keys, scores))[::-1][:count]].tolist()
+
+
+def _first_admitted(scope: Scope, keys: list[int], limit: int) -> list[tuple[int, int]]:
+    query = _FIRST_ADMITTED.format(admitted=scope.admits(f"key >> {_PART_BITS}"))
+    return sql.fetch(query, scope.parameters | {"keys": sql.array(keys), "limit": limit})

@@ -1,12 +1,12 @@
 """Cut a memory into passages that the model reads whole, and encode them."""
 
 import enum
-from dataclasses import dataclass
+from concurrent.futures import Future
 
 import numpy as np
 import regex
 
-from memory.encoding import Encoding, Vector, get_encoder
+from memory.encoding import Encoding, Vector, encode_meanwhile
 from memory.models import Engram
 from memory.terms import term_id, terms
 
@@ -27,37 +27,51 @@ class Trait(enum.IntFlag):
     TELLS_TIME = 2
 
 
-@dataclass(frozen=True)
 class Passage:
-    text: str
-    terms: list[int]
-    traits: int
-    vector: Vector
-    token_signs: bytes
+    """Its vectors are worked out in another thread, and reading one waits for them."""
+
+    def __init__(self, engram: Engram, text: str) -> None:
+        # A statement often leaves its subject unsaid, so the entity or heading is read with it.
+        subject = (engram.entity or engram.heading).replace("-", " ")[:100]
+        whole = text if text.casefold().startswith(subject.casefold()) else f"{subject}: {text}"
+        self._encoding: Future[Encoding] | None = encode_meanwhile(whole)
+        own = terms(text)
+        labels = set(terms(" ".join([engram.entity, engram.heading, *engram.tags]))) - set(own)
+        self.text = text
+        self.terms = [term_id(term) for term in [*own, *sorted(labels)]]
+        self.traits = Trait.ASKS * ("?" in text) + Trait.TELLS_TIME * bool(_TIME_WORDS.search(text))
+
+    def finish(self) -> "Passage":
+        """Wait for the model, and keep only what is stored."""
+        if self._encoding is not None:
+            encoding, self._encoding = self._encoding.result(), None
+            self._vector = encoding.vector
+            self._token_signs = np.packbits(_content_tokens(encoding) > 0, axis=1).tobytes()
+        return self
+
+    @property
+    def vector(self) -> Vector:
+        return self.finish()._vector
+
+    @property
+    def token_signs(self) -> bytes:
+        return self.finish()._token_signs
 
     @property
     def packed_terms(self) -> bytes:
         return np.array(self.terms, dtype="<i8").tobytes()
 
 
-def passages_of(engram: Engram) -> list[Passage]:
-    return [encode_passage(engram, text) for text in split(engram.text)]
-
-
-def encode_passage(engram: Engram, text: str) -> Passage:
-    """A statement often leaves its subject unsaid, so the entity or heading is read with it."""
-    subject = (engram.entity or engram.heading).replace("-", " ")[:100]
-    whole = text if text.casefold().startswith(subject.casefold()) else f"{subject}: {text}"
-    encoding = get_encoder().encode(whole)
-    own = terms(text)
-    labels = set(terms(" ".join([engram.entity, engram.heading, *engram.tags]))) - set(own)
-    return Passage(
-        text=text,
-        terms=[term_id(term) for term in [*own, *sorted(labels)]],
-        traits=Trait.ASKS * ("?" in text) + Trait.TELLS_TIME * bool(_TIME_WORDS.search(text)),
-        vector=encoding.vector,
-        token_signs=np.packbits(_content_tokens(encoding) > 0, axis=1).tobytes(),
-    )
+def passages_of(engram: Engram, *, wait: bool = True) -> list[Passage]:
+    """Only one is encoded at a time. Without `wait`, the last may still be under way."""
+    passages: list[Passage] = []
+    for text in split(engram.text):
+        if passages:
+            passages[-1].finish()
+        passages.append(Passage(engram, text))
+    if wait:
+        passages[-1].finish()
+    return passages
 
 
 def _content_tokens(encoding: Encoding) -> Vector:

@@ -62,7 +62,7 @@ class Scope:
         """SQL for whether one memory is in scope. `OFFSET 0` keeps it a lookup by id."""
         return (
             "EXISTS (SELECT FROM memory_engram e"
-            f" WHERE e.id = {id_column} AND {self.condition} OFFSET 0)"
+            f" WHERE e.id = ({id_column}) AND {self.condition} OFFSET 0)"
         )
 
     def newest(self, limit: int) -> list[int]:

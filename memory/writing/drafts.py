@@ -25,7 +25,8 @@ class Draft:
     similar: list[int] = field(default_factory=list)
 
 
-def prepare(principal: Principal, new: NewMemory) -> Draft:
+def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft:
+    """Without `wait`, a few milliseconds of encoding may overlap the start of the transaction."""
     new, redactions = scrub(new)
     now = timezone.now()
     engram = Engram(
@@ -46,6 +47,6 @@ def prepare(principal: Principal, new: NewMemory) -> Draft:
         learned_at=now,
         **principal.attribution,
     )
-    passages = passages_of(engram)
+    passages = passages_of(engram, wait=wait)
     engram.kind = new.kind or infer_kind(new.text, passages[0].vector)
     return Draft(new, engram, passages, redactions)

@@ -54,7 +54,7 @@ def remember_batch(principal: Principal, batch: NewBatch) -> WrittenBatch:
 
 def _remember(principal: Principal, news: Sequence[NewMemory], field: str) -> list[Written]:
     principal.require(Scope.WRITE, "save a memory")
-    drafts = [prepare(principal, new) for new in news]
+    drafts = [prepare(principal, new, wait=len(news) > 1) for new in news]
     with enter_team(principal.team_id):
         save(principal, drafts, field=field)
         return _answers(principal, drafts)
@@ -118,9 +118,10 @@ def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> N
         engram.document_id = origin.document_id if origin else None
         change.note(engram)
     sql.insert(engrams)
-    index.add([(draft.engram, draft.passages) for draft in drafts])
+    change.flush()
     if not (origin and origin.document_id):  # A document's concepts come from the document itself.
         queue.link_later(engrams)
+    index.add([(draft.engram, draft.passages) for draft in drafts])
 
 
 def _supersede(change: Change, draft: Draft) -> None:

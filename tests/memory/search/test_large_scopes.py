@@ -35,7 +35,8 @@ def crowded(http):
 def low_thresholds(monkeypatch):
     monkeypatch.setattr(vectors, "EXACT_UP_TO", 10)
     monkeypatch.setattr(vectors, "EXACT_FILTERED_UP_TO", 50)
-    monkeypatch.setattr(keywords, "POSTINGS_PER_TERM", 20)
+    monkeypatch.setattr(keywords, "POSTINGS_PER_TERM", 100)
+    monkeypatch.setattr(keywords, "FILTERED_POSTINGS_PER_TERM", 20)
 
 
 def test_a_small_namespace_beside_a_crowd_near_the_query_fills_its_limit(crowded, request):
