@@ -27,6 +27,7 @@ _OTHER_STOP_WORDS = frozenset(
     uma nao che di il в для если и как на по с что это
     """.split()  # noqa: SIM905
 )
+_ACRONYMS = frozenset({"IT", "US", "WHO"})  # Stop words, but not in capitals.
 _IGNORED = STOP_WORDS | _OTHER_STOP_WORDS
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -78,6 +79,8 @@ def term_id(term: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _word_terms(token: str) -> tuple[str, ...]:
+    if token in _ACRONYMS:
+        return (token.lower(),)
     parts = [fold(part) for part in _PART_BREAK.split(token) if part]
     # The joined form is what `getUserById`, `get_user_by_id` and `getuserbyid` have in common.
     words = [*parts, "".join(parts)] if len(parts) > 1 else parts

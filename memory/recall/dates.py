@@ -25,7 +25,12 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|few|{'|'.join(_COUNTS)})"
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})"
 # "May" and "March" are verbs too, and 2048 is a number, so alone they need a preposition.
-_PREPOSITION = r"(?:in|during|since|from|of|last|early|late|mid)[ -]"
+_PREPOSITION = r"(?:in|during|since|after|before|until|from|of|last|early|late|mid)[ -]"
+_BOUND = regex.compile(r"\b(?:since|after|before|until)\b", regex.IGNORECASE | regex.ASCII)
+_RANGE = regex.compile(
+    r"\b(?:between|from) (?P<first>.{3,20}?) (?:and|to) (?P<last>.{3,20})", regex.IGNORECASE
+)
+_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,14 @@ class Period:
 def find_period(query: str, now: datetime) -> Period | None:
     """Periods are read in UTC, so the server's zone changes nothing."""
     today = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    if span := _RANGE.search(query):
+        first, last = (_first_period(f"in {span[end]}", today) for end in ("first", "last"))
+        if first and last and first.start < last.end:
+            return Period(first.start, last.end, span[0])
+    return _first_period(query, today)
+
+
+def _first_period(query: str, today: datetime) -> Period | None:
     for pattern, read in _READERS:
         if not (match := pattern.search(query)):
             continue
@@ -50,8 +63,15 @@ def find_period(query: str, now: datetime) -> Period | None:
             start, end = read(parts, today)
         except ValueError:  # Such as 31 February.
             continue
-        if "since" in query[max(match.start() - 6, 0) : match.end()].lower():
-            return Period(start, today + _UNITS["day"], match[0])
+        if bound := _BOUND.search(query, max(match.start() - 8, 0), match.end()):
+            tomorrow = today + _UNITS["day"]
+            start, end = {
+                "since": (start, tomorrow),
+                "after": (end, tomorrow),
+                "before": (_LONG_AGO, start),
+                "until": (_LONG_AGO, end),
+            }[bound[0].lower()]
+            return Period(start, end, f"{bound[0]} {match[0]}")
         return Period(start, end, match[0], every_year="month" in parts and "year" not in parts)
     return None
 
@@ -119,7 +139,8 @@ def _start_of(unit: str, day: datetime) -> datetime:
 _READERS: list[tuple[regex.Pattern[str], Callable[[dict[str, str], datetime], Span]]] = [
     (regex.compile(rf"\b{pattern}\b", regex.IGNORECASE | regex.ASCII), read)
     for pattern, read in [
-        (rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar_date),
+        (rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)(?:T[\d:.]+Z?)?", _calendar_date),
+        (rf"{_YEAR}-(?P<month>\d\d)(?!-)", _calendar_date),
         (rf"{_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar_date),
         (rf"{_MONTH} {_DAY},? ?{_YEAR}", _calendar_date),
         (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar_date),

@@ -32,6 +32,8 @@ _KIND_OF_TERM = {stem(word): kind for kind, words in _KIND_WORDS.items() for wor
 _LISTING_TERMS = frozenset(
     terms("recent recently latest past known open show list team made happened learned anything")
 )
+_KIND_PLURAL = f"(?:{'|'.join(' '.join(_KIND_WORDS.values()).split())})e?s"
+_KINDS_ENUMERATED = regex.compile(rf"\b{_KIND_PLURAL}(?:,|,? and|,? or)? {_KIND_PLURAL}\b", regex.I)
 
 _QUOTED = regex.compile(r'["“]([^"“”\n]{1,200})["”]')
 _OR = regex.compile(r'"[^"\n]{0,200}"(*SKIP)(*FAIL)|(?<=\s)OR(?=\s)')
@@ -57,6 +59,8 @@ class Query:
     identifiers: tuple[str, ...]
     phrases: tuple[str, ...]
     kinds: frozenset[Kind]
+    lists_kinds: bool
+    """Whether it enumerates kinds beside its subject, as "decisions and bugs in billing" does."""
     period: Period | None
     asks_when: bool
 
@@ -81,21 +85,26 @@ def parse(text: str, now: datetime) -> list[Query]:
 
 
 def directory_names(text: str) -> set[str]:
-    """The whole query, and every ending of each path in it, as a namespace might be named."""
+    """The whole query, and every ending of each of its paths, as a namespace might be named."""
     names = {text.strip().lower()}
-    for word in text.lower().split()[:MAX_WORDS]:
-        if _PATH.fullmatch(word):
-            segments = _segments(word.removesuffix(".git"))[-6:]
-            names.update("/".join(segments[start:]) for start in range(len(segments)))
+    for path in paths_asked_about(text.lower()):
+        segments = _segments(path.removesuffix(".git"))[-6:]
+        names.update("/".join(segments[start:]) for start in range(len(segments)))
     return names
+
+
+def paths_asked_about(text: str) -> list[str]:
+    """Only if the query is mostly paths, and not a question that happens to hold one."""
+    words = text.split()
+    paths = [word for word in words if _PATH.fullmatch(word)]
+    return paths[:MAX_WORDS] if len(paths) * 2 >= len(words) else []
 
 
 def _focal_points(text: str) -> list[str]:
     """Parts that say more alone than the whole: each path's end, or a traceback's last line."""
-    words, lines = text.split(), text.strip().splitlines()
-    paths = [word for word in words if _PATH.fullmatch(word)]
-    if len(paths) * 2 > len(words):
+    if paths := paths_asked_about(text):
         return [ending for path in paths if (ending := "/".join(_segments(path)[-2:]))]
+    lines = text.strip().splitlines()
     return [lines[-1].strip()] if len(lines) > 2 and len(lines[-1].split()) > 2 else []
 
 
@@ -114,6 +123,7 @@ def _parse_one(text: str, now: datetime) -> Query:
         identifiers=tuple(identifiers),
         phrases=tuple(filter(None, phrases)),
         kinds=_kinds_named(text, len(subject_terms)),
+        lists_kinds=bool(_KINDS_ENUMERATED.search(text[:1000])),
         period=period,
         asks_when=bool(_ASKS_WHEN.match(text)),
     )

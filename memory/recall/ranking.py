@@ -9,7 +9,7 @@ from memory.namespaces import Space
 from memory.recall import past, scoring, signals
 from memory.recall.past import Contents
 from memory.recall.probe import Probe
-from memory.recall.query import Query, directory_names, parse
+from memory.recall.query import Query, directory_names, parse, paths_asked_about
 from memory.recall.shortlist import shortlist
 from memory.search.scope import Scope
 
@@ -26,6 +26,10 @@ class Ranked:
     score: float
     contributions: dict[str, float]
     listed: bool = False
+    part: int = 0
+    """The passage that matched best."""
+    coverage: float = 0
+    """How much of the query it has word for word."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,9 @@ def _answer(query: Query, asking: Asking) -> list[Ranked]:
     found = _search(query, asking)
     if query.is_listing:
         # "Decided" asks for decisions, before other memories that merely use the word.
-        found = [replace(one, score=_below(LISTED, one.score)) for one in found]
-    elif len(query.kinds) < 2:
+        is_phrase = len(query.terms) > 1
+        found = [one if is_phrase and one.coverage > 0.999 else _below_listed(one) for one in found]
+    elif not (query.lists_kinds and query.kinds):
         return found
     score = LISTED if query.is_listing else LISTED_IN_PASSING
     return [*_listed(_asked_for(query, asking.scope), asking.limit, score, "kind_or_date"), *found]
@@ -83,7 +88,13 @@ def _search(query: Query, asking: Asking) -> list[Ranked]:
             best_rows.setdefault(candidates[row].id, row)
     columns = {name: column.tolist() for name, column in scored.contributions.items()}
     return [
-        Ranked(engram_id, scores[row], {name: column[row] for name, column in columns.items()})
+        Ranked(
+            engram_id,
+            scores[row],
+            {name: column[row] for name, column in columns.items()},
+            part=candidates[row].part,
+            coverage=measured["coverage"][row],
+        )
         for engram_id, row in best_rows.items()
     ]
 
@@ -98,7 +109,9 @@ def _namespace_overview(text: str, asking: Asking) -> Iterator[Ranked]:
     ]
     if named:
         overview = asking.scope.within(named).of_kinds(_OVERVIEW_KINDS)
-        yield from _listed(overview, asking.limit, LISTED, "namespace")
+        # With files named too, what is known of those files matters more.
+        score = LISTED_IN_PASSING if len(paths_asked_about(text)) > 1 else LISTED
+        yield from _listed(overview, asking.limit, score, "namespace")
 
 
 def _asked_for(query: Query, scope: Scope) -> Scope:
@@ -116,9 +129,9 @@ def _listed(scope: Scope, limit: int, score: float, reason: str) -> Iterator[Ran
     )
 
 
-def _below(ceiling: float, score: float) -> float:
-    """Squeeze relevant scores under a ceiling, keeping their order and their relevance."""
-    if not scoring.RELEVANT < score < scoring.SAME_STATEMENT:
-        return score
-    excess = (score - scoring.RELEVANT) / (scoring.SAME_STATEMENT - scoring.RELEVANT)
-    return scoring.RELEVANT + excess * (ceiling - scoring.RELEVANT)
+def _below_listed(ranked: Ranked) -> Ranked:
+    """Squeeze a relevant score under that of listed memories, keeping order and relevance."""
+    if not scoring.RELEVANT < ranked.score < scoring.SAME_STATEMENT:
+        return ranked
+    excess = (ranked.score - scoring.RELEVANT) / (scoring.SAME_STATEMENT - scoring.RELEVANT)
+    return replace(ranked, score=scoring.RELEVANT + excess * (LISTED - scoring.RELEVANT))

@@ -11,6 +11,7 @@ from memory.recall.ranking import Asking, Ranked, rank
 from memory.recall.scoring import RELEVANT
 from memory.records import Memory
 from memory.redaction import scrub
+from memory.search import passages
 
 SPARE = 3
 """Memories ranked beyond the limit, to take the place of any that their standing lowers."""
@@ -34,6 +35,7 @@ class Reason(BaseModel):
 
 class Recalled(Memory):
     score: float = Field(description="Under 0.3 is not relevant; from 0.85 it says the same.")
+    excerpt: str | None = Field(None, description="Of a long memory, the passage that matched.")
     explain: list[Reason] | None = None
 
 
@@ -61,11 +63,17 @@ def recall(principal: Principal, request: RecallRequest) -> RecallResults:
         Recalled(
             **found[one.id] | earlier.get(one.id, {}),
             score=round(one.score, 4),
+            excerpt=_excerpt((found[one.id] | earlier.get(one.id, {}))["text"], one.part),
             explain=_reasons(one) if request.explain else None,
         )
         for one in ranked
     ]
     return RecallResults(results=results, message=None if results else NOTHING_FOUND)
+
+
+def _excerpt(text: str, part: int) -> str | None:
+    parts = passages.split(text)
+    return parts[part].strip() if len(parts) > max(part, 1) else None
 
 
 def _reasons(ranked: Ranked) -> list[Reason]:

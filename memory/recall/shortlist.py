@@ -11,10 +11,12 @@ from memory.models import Engram
 from memory.recall.probe import Probe
 from memory.search import keywords, passages, vectors
 from memory.search.scope import Scope
+from memory.terms import term_id, terms
 
 BY_KEYWORD = 25
 BY_VECTOR = 15
 BY_HINT = 10
+PHRASE_POOL = 300
 TURNS_AROUND = 2
 
 Key = tuple[int, int]
@@ -31,7 +33,7 @@ class Candidate(NamedTuple):
     occurred_at: float
     fingerprint: int
     text: str | None
-    """Only fetched from the index when the query has phrases."""
+    """Of the passage. It is only fetched when the query has phrases."""
     traits: int
     cosine: float
     terms: bytes
@@ -61,7 +63,7 @@ _CANDIDATES = f"""
     )
     SELECT e.id, wanted.part, CASE WHEN e.kind = 'episode' THEN e.session_id END, e.position,
            e.kind, e.entity, date_part('epoch', e.occurred_at), e.fingerprint,
-           CASE WHEN %(with_text)s THEN e.text END,
+           NULL::text,
            m.traits, -(m.vector <#> %(vector)b), m.terms, m.token_signs
     FROM wanted
     JOIN LATERAL (
@@ -83,7 +85,19 @@ def shortlist(probe: Probe, scope: Scope, limit: int, also: Iterable[int] = ()) 
     candidates = _fetch(probe, scope, list(keys))
     if len({candidate.id for candidate in candidates}) < limit <= len(keys):
         candidates = _widened(probe, scope, limit, keys)
+    if probe.query.phrases:
+        candidates = _with_texts(candidates)
     return sorted(_with_vectors(probe, candidates), key=lambda c: (c.id, c.part))
+
+
+def _with_texts(candidates: list[Candidate]) -> list[Candidate]:
+    stored = Engram.objects.filter(id__in={candidate.id for candidate in candidates})
+    texts = {
+        (engram_id, part): passage
+        for engram_id, text in stored.values_list("id", "text")
+        for part, passage in enumerate(passages.split(text))
+    }
+    return [one._replace(text=texts.get((one.id, one.part))) for one in candidates]
 
 
 def _widened(probe: Probe, scope: Scope, limit: int, keys: set[Key]) -> list[Candidate]:
@@ -114,8 +128,13 @@ def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
     if query.kinds and query.subject_terms:
         keys |= _by_keyword(probe, scope.of_kinds(query.kinds), BY_HINT)
     for phrase in query.phrases:
-        quoting = scope.where("strpos(lower(e.text), %(hint_phrase)s) > 0", hint_phrase=phrase)
-        keys |= _by_keyword(probe, quoting, BY_HINT) or _by_vector(probe, quoting, BY_HINT)
+        if not (by_words := [term_id(term) for term in terms(phrase)]):
+            continue  # Only stop words, which nothing indexes.
+        ids = {key[0] for key in keywords.best(scope, by_words, probe.statistics, PHRASE_POOL)}
+        quoting = Engram.objects.filter(id__in=ids, text__icontains=phrase).order_by("-id")
+        chosen = sql.array(quoting.values_list("id", flat=True)[:BY_HINT])
+        among = scope.where_usually("e.id = ANY(%(quoting)s::bigint[])", quoting=chosen)
+        keys.update(keywords.best(among, by_words, probe.statistics, BY_HINT))
     return keys
 
 
@@ -124,7 +143,6 @@ def _fetch(probe: Probe, scope: Scope, keys: Sequence[Key]) -> list[Candidate]:
         "ids": sql.array(key[0] for key in keys),
         "parts": sql.array(key[1] for key in keys),
         "fingerprint": probe.fingerprint,
-        "with_text": bool(probe.query.phrases),
         "vector": vectors.as_halfvec(probe.vector),
         "model": get_encoder().model_id,
     }
@@ -160,7 +178,7 @@ def encode_now(probe: Probe, engram: Engram, part: int, text: str) -> Candidate:
         entity=engram.entity,
         occurred_at=engram.occurred_at.timestamp(),
         fingerprint=engram.fingerprint,
-        text=engram.text,
+        text=text,
         traits=passage.traits,
         cosine=float(passage.vector @ probe.vector),
         terms=passage.packed_terms,

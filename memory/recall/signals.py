@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from memory.encoding.encoder import SIGN_LOSS
@@ -21,6 +22,8 @@ Signals = dict[str, Column]
 DAY = 86_400
 YEAR = 365.25 * DAY
 _LONG_QUERY_WORDS = 20
+_SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
+_WORD_EDGE = rf"(?:(?<!{_SPACED})|(?!{_SPACED}))"
 _TOKENS_PER_BLOCK = 256  # Unpacked bits stay in the processor's cache.
 
 
@@ -156,8 +159,15 @@ def _nearness(times: Column, period: Period | None, days_after: float) -> Column
 def _phrase_share(probe: Probe, text: str) -> float:
     """How much of the query lies in quoted phrases that the text has word for word."""
     folded = " ".join(fold(text).split())
-    quoted = sum(len(phrase) + 2 for phrase in probe.query.phrases if phrase in folded)
+    quoted = sum(len(phrase) + 2 for phrase in probe.query.phrases if _has_phrase(folded, phrase))
     return min(quoted / len(probe.query.text), 1)
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    """As whole words: "cat" is not in "certificate". Scripts without spaces have no such bounds."""
+    return phrase in text and bool(
+        regex.search(rf"{_WORD_EDGE}{regex.escape(phrase)}{_WORD_EDGE}", text)
+    )
 
 
 def _named_share(entity: str, query_terms: Sequence[str]) -> float:

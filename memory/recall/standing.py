@@ -21,7 +21,7 @@ Fields = Mapping[str, Any]
 
 def adjust(ranked: Sequence[Ranked], memories: Mapping[int, Fields]) -> list[Ranked]:
     scores = {one.id: _by_standing(one, memories[one.id]) for one in ranked}
-    _put_newer_first(scores, {one.id: memories[one.id] for one in ranked if not one.listed})
+    _put_newer_first(scores, {one.id: one for one in ranked if not one.listed}, memories)
     adjusted = (replace(one, score=scores[one.id]) for one in ranked)
     return sorted(adjusted, key=lambda one: -one.score)
 
@@ -37,21 +37,32 @@ def _by_standing(ranked: Ranked, memory: Fields) -> float:
     return min(max(score + TIE * (memory["strength"] - curve.INITIAL), RELEVANT + 0.002), CEILING)
 
 
-def _put_newer_first(scores: dict[int, float], memories: Mapping[int, Fields]) -> None:
-    standing = {
-        memory["id"]: engram_id
-        for engram_id, memory in memories.items()
-        if scores[engram_id] >= RELEVANT and not _is_disputed(memory)
-    }
-    by_age = sorted(standing.values(), key=lambda one: (memories[one]["occurred_at"], one))
+def _put_newer_first(
+    scores: dict[int, float], ranked: Mapping[int, Ranked], memories: Mapping[int, Fields]
+) -> None:
+    relevant = [
+        one for one in ranked if scores[one] >= RELEVANT and not _is_disputed(memories[one])
+    ]
+    by_age = sorted(relevant, key=lambda one: (memories[one]["occurred_at"], one))
     for place, newer in enumerate(by_age):
         flags = memories[newer]["flags"]
         rivals = {flag["other"] for flag in flags if flag["reason"] == Flag.Reason.CONFLICT}
-        older = [one for one in by_age[:place] if str(memories[one]["id"]) in rivals]
+        older = [
+            one
+            for one in by_age[:place]
+            if str(memories[one]["id"]) in rivals and not _is_asked_for(ranked[one], ranked[newer])
+        ]
         best = max((scores[one] for one in older), default=0)
         if best >= scores[newer]:
             scores[newer] = max(scores[newer], min(best, CEILING) + _STEP)
             scores.update({one: min(scores[one], scores[newer] - _STEP) for one in older})
+
+
+def _is_asked_for(older: Ranked, newer: Ranked) -> bool:
+    """Whether the query names what sets the older apart, such as its error code or its date."""
+    return older.coverage > newer.coverage + 1e-6 or any(
+        older.contributions[hint] > newer.contributions[hint] + 0.5 for hint in ("date", "phrase")
+    )
 
 
 def _is_disputed(memory: Fields) -> bool:

@@ -78,7 +78,7 @@ def _allowances(counts: dict[int, int]) -> dict[int, int]:
     return allowances
 
 
-def _highest(keys: NDArray[np.int64], scores: NDArray[np.floating], count: int) -> list[int]:
+def _highest(keys: NDArray[np.int64], scores: NDArray[np.number], count: int) -> list[int]:
     """The newer wins a tie."""
     if count < len(keys):
         kept = scores >= np.partition(scores, -count)[-count]

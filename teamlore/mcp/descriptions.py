@@ -9,7 +9,7 @@ from memory.graph.concepts import ConceptDetails, ConceptSummary
 from memory.graph.exploring import Exploration
 from memory.graph.walking import Subgraph
 from memory.models import Status
-from memory.recall import RecallResults
+from memory.recall import Recalled, RecallResults
 from memory.records import Memory
 from memory.redaction import Redaction
 from memory.writing import Written
@@ -19,7 +19,9 @@ MAX_QUOTES = 3
 
 
 def recalled(answer: RecallResults) -> str:
-    return answer.message or "\n".join(_line(memory, memory.score) for memory in answer.results)
+    return answer.message or "\n".join(
+        _line(_to_the_point(memory), memory.score) for memory in answer.results
+    )
 
 
 def written(memory: Written) -> str:
@@ -56,6 +58,13 @@ def explored(found: Exploration) -> str:
     if found.path:
         return "\n".join(_links(found.path)) or "No path links these concepts."
     return "\n".join(map(_summary, found.results or [])) or "No concepts were found."
+
+
+def _to_the_point(memory: Recalled) -> Memory:
+    """A memory that is too long to show is shown by the part that matched."""
+    if memory.excerpt and len(memory.text) > MAX_ITEM_CHARS:
+        return memory.model_copy(update={"text": f"… {memory.excerpt} …"})
+    return memory
 
 
 def _line(memory: Memory, score: float | None = None) -> str:

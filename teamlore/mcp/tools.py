@@ -14,7 +14,7 @@ from accounts.principal import Principal
 from teamlore.schemas import flat_schema
 
 # Limits that no sensible call comes near. They are still enforced; listing them costs tokens.
-_UNLISTED = {"maxLength", "minLength", "maxItems", "minItems", "additionalProperties", "format"}
+_UNLISTED = {"maxLength", "minLength", "maxItems", "additionalProperties", "format"}
 _UNSET = (None, "", "null")
 
 
@@ -64,6 +64,8 @@ def coerce(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str,
             coerced[name] = value  # Validation refuses it by name.
         elif name in schema.get("required", ()) or value not in _UNSET:
             coerced[name] = _as_type(value, declared)
+            if coerced[name] == [] and declared.get("minItems"):
+                del coerced[name]
     return coerced
 
 
@@ -73,7 +75,7 @@ def _as_type(value: Any, declared: Mapping[str, Any]) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        parsed = json.loads(value)
+        parsed = json.loads(value.lower() if declared["type"] == "boolean" else value)
     except (ValueError, RecursionError):
         parsed = value
     if declared["type"] == "array" and not isinstance(parsed, list) and not value.startswith("["):

@@ -161,3 +161,36 @@ def test_a_long_memory_is_searchable_to_its_end_by_word_and_by_meaning(owner):
 def test_tags_and_entity_are_searchable(owner):
     memory = owner.remember("Snapshot of open work.", tags=["tier-2-pending"], entity="orchard")
     assert ids(owner.recall("tier-2-pending")) == ids(owner.recall("orchard")) == [memory["id"]]
+
+
+def test_a_path_inside_a_question_does_not_list_the_namespace_of_that_name(owner):
+    owner.remember_all(
+        [f"Room {n} is booked." for n in range(12)], kind="decision", namespace="api"
+    )
+    answer = owner.remember("Upstream restarts make nginx answer 502.", namespace="api")
+    assert ids(owner.recall("why does GET /v2/api give a 502 behind nginx")) == [answer["id"]]
+
+
+@pytest.mark.parametrize(
+    "query", ["kubernetes process error", "add error handling to the export task"]
+)
+def test_kind_words_in_an_ordinary_task_list_nothing(owner, query):
+    for kind in ("gotcha", "task", "procedure"):
+        owner.remember(f"The piano in room {len(kind)} is out of tune.", kind=kind)
+    assert owner.recall(query) == []
+
+
+def test_a_listing_does_not_hide_a_memory_with_those_very_words(owner):
+    literal = owner.remember("Open issues are tracked in Linear.", kind="fact")
+    owner.remember_all([f"Widget {n} hangs on Mac." for n in range(12)], kind="gotcha")
+    assert literal["id"] in ids(owner.recall("Open issues"))
+
+
+def test_a_phrase_matches_whole_words_only(owner):
+    owner.remember("Rotate the certificate and trust the proxy.")
+    assert owner.recall('"cat"') == owner.recall('"rust"') == []
+
+
+def test_an_acronym_that_spells_a_stop_word_is_found(owner):
+    memory = owner.remember("The IT department owns the VPN.")
+    assert ids(owner.recall("IT")) == [memory["id"]]

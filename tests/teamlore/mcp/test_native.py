@@ -177,3 +177,14 @@ def test_a_foreign_origin_is_refused(owner):
     assert (
         owner.request("POST", url, {}, headers={"Origin": "https://a.example"}).status_code == 403
     )
+
+
+def test_a_long_memory_is_shown_by_the_part_that_matched(owner):
+    owner.remember("Revenue grew in every region. " * 100 + "The quokka flag disables billing.")
+    assert "quokka flag disables" in text_of(owner.call_tool("recall", {"query": "quokka flag"}))
+
+
+def test_an_empty_list_is_unset_and_a_boolean_may_be_capitalised(owner):
+    owner.remember("Tea is free.")
+    result = owner.call_tool("recall", {"query": "tea", "namespaces": "[]", "explain": "True"})
+    assert result.structured_content["results"][0]["explain"]
