@@ -45,7 +45,7 @@ def once(principal: Principal, key: str, request: bytes, write: Callable[[], Rep
             return Reply(stored.status, stored.body, replayed=True)
         reply = write()
         StoredReply.objects.create(
-            team_id=principal.team_id,
+            **principal.attribution,
             key_digest=key_digest,
             request_digest=_digest(request),
             status=reply.status,

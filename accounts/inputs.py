@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
@@ -28,6 +28,7 @@ class Input(BaseModel):
     """Unknown fields are refused: a misspelt filter must not widen a search or a delete."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    null_clears: ClassVar[frozenset[str]] = frozenset()
 
     @classmethod
     def parse(cls, data: object) -> Self:
@@ -47,7 +48,11 @@ class Input(BaseModel):
             hints = {printable(name): cls._hint(name) for name in unknown[:MAX_PROBLEMS]}
             raise PydanticCustomError("unknown_fields", "Unknown fields", {"hints": hints})
         # To most JSON clients a null is an optional field that was not set.
-        return {name: value for name, value in data.items() if value is not None}
+        return {
+            name: value
+            for name, value in data.items()
+            if value is not None or name in cls.null_clears
+        }
 
     @classmethod
     def _hint(cls, unknown: str) -> str:

@@ -15,13 +15,19 @@ MAX_LENGTH = 200
 
 _URL_REMOTE = re.compile(r"(?:git\+)?(?:https?|ssh|git)://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)")
 _SCP_REMOTE = re.compile(r"(?:[^/@:\s]+@([^/:\s]+)|([^/@:\s]+\.[a-z]{2,})):/?(\S+)")
+_HOST_AND_PATH = re.compile(r"[\w-]+(?:\.[\w-]+)+/.")
+_SSH_HOST = re.compile(r"^(?:alt)?ssh\.(?=\w+\.\w)")
+_AZURE = re.compile(r"^(dev\.azure\.com)/(?:v3/)?([^/]+/[^/]+)/(?:_git/)?([^/]+)$")
 
 
 def normalise(name: str) -> str:
     """Lower-case the name, and turn any form of a git remote into `host/path`."""
     name = unicodedata.normalize("NFC", name.strip().lower())
     if remote := _URL_REMOTE.fullmatch(name) or _SCP_REMOTE.fullmatch(name):
-        name = "/".join(filter(None, remote.groups())).rstrip("/").removesuffix(".git")
+        name = "/".join(filter(None, remote.groups()))
+    if remote or _HOST_AND_PATH.match(name):
+        name = _SSH_HOST.sub("", name.rstrip("/").removesuffix(".git"))
+        name = _AZURE.sub(r"\1/\2/\3", name)
     if name == EVERY or (name.startswith("@") and name != PRIVATE):
         raise ValueError(f"A name cannot be {EVERY}, and only {PRIVATE} may start with @")
     return name

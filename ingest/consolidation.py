@@ -10,6 +10,7 @@ from django.db.models import F
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from ingest.extraction import Statement, extract
+from memory import namespaces
 from memory.comparison import Relation, relate
 from memory.encoding import Vector
 from memory.kinds import Kind
@@ -36,6 +37,7 @@ def run(namespace: Namespace) -> Counter[str]:
     done: Counter[str] = Counter()
     for start in range(0, len(ids), BATCH):
         with enter_team(namespace.team_id):
+            namespaces.hold_still(namespace.team_id)
             # Another run of this task waits here, and then finds the batch done.
             batch = waiting.filter(engram_id__in=ids[start : start + BATCH]).select_related(
                 "engram"
@@ -102,9 +104,9 @@ def _promote(
     )
     draft = drafts.prepare(author, new)
     save(author, [draft], Origin())
-    if draft.engram.id:  # It has none if a person once purged or corrected this text.
+    if not draft.suppressed:
         _derive(draft.engram, episodes)
-    return bool(draft.engram.id) and draft.created
+    return draft.created
 
 
 def _derive(engram: Engram, episodes: list[Engram]) -> None:

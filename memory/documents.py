@@ -1,8 +1,9 @@
 """Search the text of ingested documents, which recall leaves alone unless it is asked."""
 
+from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.expressions import RawSQL
 from pydantic import BaseModel
 
@@ -12,7 +13,7 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import fields, namespaces
 from memory.encoding import get_encoder
-from memory.models import Chunk
+from memory.models import Chunk, Document, Engram
 from memory.namespaces import NamespaceNames
 from memory.search import passages
 from memory.terms import term_id, terms
@@ -43,6 +44,13 @@ class SourcePassages(BaseModel):
 
 def term_ids(text: str) -> list[int]:
     return [term_id(term) for term in dict.fromkeys(terms(text))]
+
+
+def follow_review(document_ids: Collection[int]) -> None:
+    """A finished document is open to teammates once all its memories are, and no longer."""
+    memories = Engram.objects.filter(document=OuterRef("pk"))
+    finished = Document.objects.filter(Exists(memories), id__in=document_ids, epoch__isnull=False)
+    finished.update(approved=~Exists(memories.filter(held=True)))
 
 
 def search_sources(principal: Principal, search: SourceSearch) -> SourcePassages:

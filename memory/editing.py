@@ -19,6 +19,8 @@ from memory.review import changes
 
 
 class MemoryEdit(Input):
+    null_clears = frozenset({"expires_at"})
+
     text: fields.Text | None = None
     kind: Kind | None = None
     entity: fields.OptionalName | None = None
@@ -52,7 +54,7 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
             )
         with Change(principal, "edited") as change:
             changes.edit(
-                change, engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_none=True)
+                change, engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_unset=True)
             )
             if edit.pinned not in (None, engram.pinned):
                 access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")

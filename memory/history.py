@@ -10,6 +10,7 @@ from uuid6 import uuid7
 
 from accounts import sql
 from accounts.principal import Principal
+from memory import documents
 from memory.comparison import fingerprint
 from memory.graph import queue
 from memory.lifecycle import strength
@@ -41,6 +42,7 @@ CONTENT_FIELDS = (
     "expires_at",
 )
 _INDEXED_FIELDS = {"text", "entity", "heading", "tags"}
+FADED = "faded"
 RETIRED = (Status.SUPERSEDED, Status.FORGOTTEN)
 
 
@@ -101,7 +103,11 @@ class Change:
         ids = [engram.id for engram in changed]
         Engram.objects.filter(id__in=ids).update(**state)
         if "namespace_id" in state:
-            _move_derived_rows(ids, state["namespace_id"])
+            _move_derived_rows(self.principal.team_id, ids, state["namespace_id"])
+        if "held" in state:
+            documents.follow_review(
+                {engram.document_id for engram in changed if engram.document_id}
+            )
         if state.keys() & {"learned_at", "pinned", "namespace_id"}:
             strength.refresh(changed)
         return len(changed)
@@ -148,7 +154,8 @@ class Change:
         self.note(engram, {"version": engram.version}, {"version": engram.version + 1})
         changes |= {"version": engram.version + 1, "updated_at": self.at}
         if "text" in changes:
-            bury(engram.team_id, [(engram.namespace_id, engram.fingerprint)])
+            if not engram.held:  # Nobody has agreed that the old text was wrong for the team.
+                bury(engram.team_id, [(engram.namespace_id, engram.fingerprint)])
             changes["learned_at"] = self.at
             changes["fingerprint"] = fingerprint(changes["text"])
         for name, value in changes.items():
@@ -168,7 +175,16 @@ def bury(team_id: int, texts: Iterable[tuple[int, int]]) -> None:
     Tombstone.objects.bulk_create(stones, ignore_conflicts=True)
 
 
-def _move_derived_rows(engram_ids: list[int], namespace_id: int) -> None:
+def has_faded(engram: Engram) -> bool:
+    """Whether decay archived it. What a person archived stays so until a person restores it."""
+    if engram.status != Status.ARCHIVED:
+        return False
+    events = Event.objects.filter(memory=engram.uuid, after__has_key="status").order_by("id")
+    return events.values_list("action", flat=True).last() == FADED and not engram.has_expired
+
+
+def _move_derived_rows(team_id: int, engram_ids: list[int], namespace_id: int) -> None:
+    queue.lock_graph(team_id)  # A worker may be about to add mentions in the old namespace.
     for model in (Posting, Embedding, Mention):
         model.objects.filter(engram_id__in=engram_ids).update(namespace_id=namespace_id)
     # It has new neighbours, which consolidation should compare it with.

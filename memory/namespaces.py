@@ -65,7 +65,8 @@ def readable_ids(principal: Principal, names: Sequence[str] | None = None) -> li
 def writable(principal: Principal, name: str | None) -> Space:
     """The namespace that a write goes to, made if this is the first."""
     principal.require(Scope.WRITE, "write")
-    name = name or principal.home_namespace or DEFAULT
+    hold_still(principal.team_id)
+    name = destination(principal, name)
     if space := _resolve(principal, name, _own_and_shared(principal), "namespace"):
         return space
     namespace, _ = Namespace.objects.get_or_create(
@@ -75,6 +76,19 @@ def writable(principal: Principal, name: str | None) -> Space:
         deleted_at=None,
     )
     return space_of(namespace)
+
+
+def destination(principal: Principal, name: str | None) -> str:
+    return name or principal.home_namespace or DEFAULT
+
+
+def hold_still(team_id: int, *, to_reorganise: bool = False) -> None:
+    """Writers share this lock and a merge takes it alone, so no write lands in a vacated namespace.
+
+    It comes before all other locks.
+    """
+    function = "pg_advisory_xact_lock" if to_reorganise else "pg_advisory_xact_lock_shared"
+    sql.execute(f"SELECT {function}(2, %s::int)", [team_id])
 
 
 def space_of(namespace: Namespace) -> Space:

@@ -120,7 +120,7 @@ def _begin(principal: Principal) -> None:
     principal.require(Scope.ADMIN, "reorganise namespaces")
     if principal.allowed_namespaces is not None:
         raise Forbidden("A key that is limited to some namespaces cannot reorganise them.")
-    sql.execute("SELECT pg_advisory_xact_lock(2, %s::int)", [principal.team_id])
+    namespaces.hold_still(principal.team_id, to_reorganise=True)
 
 
 def _lock_shared(principal: Principal, name: str, field: str) -> Namespace:

@@ -146,7 +146,9 @@ def _detail_holds(engram: Engram, event: Event) -> bool:
         ).exists()
     if "reinforcement" in event.after:
         return Reinforcement.objects.filter(id=event.after["reinforcement"]).exists()
-    return event.action == "created" and engram.status not in RETIRED
+    first = engram.versions.filter(number=1).first()
+    is_unedited = first is None or first.content == content_of(engram)
+    return event.action == "created" and engram.status not in RETIRED and is_unedited
 
 
 def _revert_all(change: Change, work: list[tuple[Engram, list[Event]]]) -> None:
@@ -168,6 +170,8 @@ def _revert_all(change: Change, work: list[tuple[Engram, list[Event]]]) -> None:
 
 def _revert_detail(change: Change, engram: Engram, event: Event) -> None:
     if "version" in event.after:
+        if Scope.ADMIN not in change.principal.scopes:
+            change.set_state([engram], "unreviewed", reviewed=False)
         change.set_content(
             engram, typed(engram.versions.get(number=event.before["version"]).content)
         )

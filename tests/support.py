@@ -1,6 +1,7 @@
 """Callers of the service, and other things that many tests need."""
 
 import asyncio
+import fcntl
 import json
 import os
 import socket
@@ -221,7 +222,9 @@ def free_port():
 def use_downloads(directory):
     """Give a data directory the programs that earlier runs fetched."""
     DOWNLOADS.path.mkdir(parents=True, exist_ok=True)
-    programs.install(DOWNLOADS.programs)
+    with DOWNLOADS.lock.open("w") as lock:  # Test processes start side by side.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        programs.install(DOWNLOADS.programs)
     directory.path.mkdir(exist_ok=True)
     directory.programs.symlink_to(DOWNLOADS.programs)
 
@@ -246,3 +249,15 @@ def database_dump():
     return subprocess.check_output(
         [*command, *skipped, "--data-only", "teamlore"], text=True, stderr=subprocess.DEVNULL
     )
+
+
+def long_text(chunks, topic="service"):
+    filler = "I looked at the logs again this morning. " * 60
+    return "\n\n".join(
+        f"# Part {n}\n\nWe decided that {topic} {n} runs on port {n}. {filler}"
+        for n in range(chunks)
+    )
+
+
+def job_status(caller, job):
+    return caller.get(f"/jobs/{job['id']}")["status"]

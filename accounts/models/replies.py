@@ -1,10 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
-from accounts.models.teams import TenantModel
+from accounts.models.audit import Attributed
 
 
-class StoredReply(TenantModel):
+class StoredReply(Attributed):
     """The answer to a write that carried an idempotency key."""
 
     key_digest = models.CharField(max_length=64)

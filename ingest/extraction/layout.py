@@ -115,7 +115,10 @@ def _runs_on(text: str, line: Block, rest: Block) -> bool:
     gap = text[line.end : rest.start]
     if not line.role == rest.role == Role.PROSE or gap.strip("> \t\r") != "\n" or rest.marker:
         return False
-    if line.end - line.start < MIN_WRAPPED_CHARS or text[line.end - 1] == ":":
+    is_cut_short = text[rest.start].islower() and text[line.end - 1].isalpha()
+    if (line.end - line.start < MIN_WRAPPED_CHARS and not is_cut_short) or text[
+        line.end - 1
+    ] == ":":
         return False
     is_indented = bool(line.marker) and gap.endswith(" ")
     return is_indented or bool(_ENDS_SENTENCE.search(text[rest.start : rest.end][-4:]))

@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.tenancy import enter_team
 from ingest.jobs import control, queue, steps
 from ingest.models import Job, JobStatus
+from memory import namespaces
 
 MAX_TRIES = 5
 # A worker has more threads than this, so bulk work never occupies them all.
@@ -80,6 +81,7 @@ def _give_up_or_postpone(claimed: queue.Claim, cause: str) -> None:
 
 def _lock_if_still_ours(claimed: queue.Claim) -> Job | None:
     """The job before its ticket, which is the order in which a cancellation takes them."""
+    namespaces.hold_still(claimed.team_id)
     jobs = Job.objects.select_for_update(of=["self", "document"], no_key=True).filter(
         id=claimed.job_id
     )

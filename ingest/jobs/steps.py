@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from accounts.principal import Principal
-from ingest.extraction import Extraction, Statement
+from ingest.extraction import Extraction, LeftOut, Statement
 from ingest.jobs.extractors import Outcome, extract_chunk
 from ingest.models import Job
 from memory import documents, fields
@@ -15,6 +15,7 @@ CONTEXT_CHARS = 1500
 MAX_OPEN_ITEMS = 10
 MAX_LEFT_OUT = 200
 MAX_QUOTED_CHARS = 500
+_NO_TOPIC = ("pleasantry", "proposal", "rejected proposal")
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ def store(job: Job, step: Step, findings: Findings) -> None:
         return  # A purge has changed it since it was read, so the step is done again.
     job.steps_done += 1
     _note_on_job(job, findings.outcome)
-    _note_on_document(document, extraction)
     for draft in findings.drafts:  # It may have been renamed or merged meanwhile.
         draft.new = draft.new.model_copy(update={"namespace": document.namespace.name})
     save(step.sender, findings.drafts, Origin(document.id))
+    _note_on_document(document, findings)
     if job.is_done and document.session_id:
         _update_session(document)
     source = linking.Source(
@@ -75,6 +76,7 @@ def store(job: Job, step: Step, findings: Findings) -> None:
     linking.link(source, extraction.concepts, extraction.relations)
     if job.is_done:
         linking.open_epoch(document)
+        documents.follow_review([document.id])
 
 
 def _update_session(document: Document) -> None:
@@ -94,12 +96,27 @@ def _note_on_job(job: Job, outcome: Outcome) -> None:
         job.notes.append(outcome.note)
 
 
-def _note_on_document(document: Document, extraction: Extraction) -> None:
-    document.topic = document.topic or extraction.topic
+def _note_on_document(document: Document, findings: Findings) -> None:
+    extraction = findings.outcome.extraction
+    suppressed = [
+        LeftOut(one.new.text, "removed before") for one in findings.drafts if one.suppressed
+    ]
+    document.topic = document.topic or _topic(extraction)
     document.open_items = _latest([*document.open_items, *extraction.open_items])
-    for left_out in extraction.left_out[: MAX_LEFT_OUT - len(document.left_out)]:
+    for left_out in [*suppressed, *extraction.left_out][: MAX_LEFT_OUT - len(document.left_out)]:
         document.left_out.append(asdict(left_out) | {"text": left_out.text[:MAX_QUOTED_CHARS]})
     document.save(update_fields=["topic", "open_items", "left_out"])
+
+
+def _topic(extraction: Extraction) -> str:
+    """Briefings show it, so it is no memory's text, which review could not then withdraw."""
+    unfit = [statement.text for statement in extraction.statements]
+    unfit += [one.text for one in extraction.left_out if one.reason in _NO_TOPIC]
+    topic = " ".join(extraction.topic.split())
+    is_unfit = any(
+        topic in text or text in topic for text in (" ".join(one.split()) for one in unfit)
+    )
+    return "" if is_unfit else extraction.topic
 
 
 def _latest(items: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.principal import Principal
 from memory import records
@@ -23,7 +24,11 @@ def from_last_session(
     session = _last_session(principal, spaces)
     if session is None:
         return []
-    engrams = Engram.objects.filter(session=session, status__in=LIVE).order_by("position")
+    # Some of its memories may since have been moved where this caller cannot read them.
+    engrams = Engram.objects.filter(
+        session=session, namespace=session.namespace_id, status__in=LIVE
+    )
+    engrams = engrams.exclude(expires_at__lte=timezone.now()).order_by("position")
     if not (task and _carries_on(task, session, engrams)):
         return [Item(Group.TASKS, text) for text in session.open_items]
     doing = [Item(Group.CONTINUING, session.summary)] if session.summary else []

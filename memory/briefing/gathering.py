@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from accounts.principal import Principal
 from memory import records
 from memory.briefing.groups import GROUP_OF_KIND, Group, Item
 from memory.graph import concepts
-from memory.models import Session
+from memory.models import Document, Session
 from memory.namespaces import Space
 from memory.recall.ranking import Asking, rank
 from memory.recall.scoring import RELEVANT
@@ -44,9 +44,9 @@ def _worth(item: Item) -> tuple[float, float, datetime, UUID]:
 
 
 def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -> list[Item]:
-    open_to_all = [space.id for space in spaces if not space.is_reviewed_first]
+    unapproved = Document.objects.filter(session=OuterRef("pk"), approved=False)
     sessions = Session.objects.filter(
-        Q(namespace_id__in=open_to_all) | Q(actor=principal.actor),
+        ~Exists(unapproved) | Q(actor=principal.actor),
         team_id=principal.team_id,
         namespace_id__in=[space.id for space in spaces],
     ).exclude(summary="")

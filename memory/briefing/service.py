@@ -18,6 +18,7 @@ from memory.namespaces import NamespaceNames
 from memory.redaction import scrub
 
 NOTHING_YET = "No memories yet."
+NOTHING_FITS = "Raise max_tokens."
 
 
 class BriefingRequest(Input):
@@ -46,7 +47,7 @@ def brief(principal: Principal, request: BriefingRequest) -> Briefing:
             *gathering.memories(principal, spaces, request.task, wanted),
             *gathering.recent_concepts(principal, request.namespaces, wanted),
         ]
-        notice = _unknown_namespaces(principal, request.namespaces) or NOTHING_YET * (not items)
+        notice = _unknown_namespaces(principal, request.namespaces)
         notice *= count_tokens(notice + "\n") <= max_tokens
         undisputed = [
             i for i in items if not (i.memory and i.memory.is_flagged(Flag.Reason.DISPUTED))
@@ -57,6 +58,10 @@ def brief(principal: Principal, request: BriefingRequest) -> Briefing:
         memory_ids = [item.memory.id for item in chosen if item.memory]
         uses.record_by_uuid(principal, [space.id for space in spaces], memory_ids)
     text = "\n".join(filter(None, [layout.write(chosen), notice]))
+    if not text:
+        text = (NOTHING_FITS if undisputed else NOTHING_YET) * (
+            count_tokens(NOTHING_FITS) <= max_tokens
+        )
     return Briefing(text=text, memory_ids=memory_ids)
 
 

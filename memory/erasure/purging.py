@@ -1,26 +1,30 @@
 """Purge memories: remove their text from everywhere that it reached. This is final."""
 
 import json
+import math
 from collections.abc import Sequence
+from functools import reduce
 from http import HTTPStatus
+from itertools import chain
+from operator import or_
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts import audit
 from accounts.inputs import Input
 from accounts.models import StoredReply
-from accounts.namespace_names import EVERY, PRIVATE
+from accounts.namespace_names import EVERY
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, fields, namespaces
 from memory.comparison import fingerprint
 from memory.erasure import sources
-from memory.erasure.traces import Traces, codes_of, sentences_of
+from memory.erasure.traces import UNMISTAKABLE_WORDS, Traces, codes_of, sentences_of
 from memory.graph.queue import lock_graph, remove_mentions
 from memory.history import Change, bury
-from memory.models import Document, Engram, Flag, Mention, Namespace, Use, Version
+from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
 
 MAX_REPORTED = 100
 _GONE_REPLY = json.dumps({"detail": "This request was carried out, and its result since purged."})
@@ -31,7 +35,7 @@ class Purge(Input):
 
 
 class Purged(BaseModel):
-    purged: list[UUID] = Field(description="The memory, and any that were extracted with its text.")
+    purged: list[UUID] = Field(description="The memory, and any that a worker made from its text.")
     still_mentioned_in: list[UUID] = Field(
         description="Other memories that quote it or share a code with it. They were left alone."
     )
@@ -42,31 +46,50 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
         [engram] = access.lock(principal, [memory_id])
         if not engram.namespace.is_private:
             principal.require(Scope.ADMIN, "purge a team memory")
-        # Purging something private must not cut into what the team has.
-        reach = [PRIVATE] if engram.namespace.is_private else [EVERY]
-        others = access.visible(principal, reach).exclude(id=engram.id)
-        texts = _texts_of([engram])
-        sentences = Traces(sentences_of(texts))
-        within = Document.objects.filter(namespace__in=namespaces.readable_ids(principal, reach))
+        reach, texts = _reach(principal, engram), _texts_of([engram])
+        sentences = sentences_of(texts)
+        within = Document.objects.filter(namespace__in=reach)
         if not request.dry_run:  # First, so that a step under way commits before we look further.
-            affected = sources.cut_from_documents(within, sentences)
-        copies = _holding(access.locked(others.exclude(document=None)), sentences)
+            affected = sources.cut_from_documents(within, Traces(sentences, UNMISTAKABLE_WORDS))
+        others = Engram.objects.filter(namespace__in=reach).exclude(id=engram.id)
+        copies = _holding(access.locked(_derived(others)), Traces(sentences, whole_below=math.inf))
         survivors = others.exclude(id__in=[copy.id for copy in copies])
-        codes = {code: _holding(survivors, Traces([code])) for code in codes_of(texts)}
-        mentioning = [
-            *_holding(survivors, sentences),
-            *(e for found in codes.values() for e in found),
-        ]
+        users_of = {code: _holding(survivors, Traces([code])) for code in codes_of(texts)}
+        mentioning = chain(_holding(survivors, Traces(sentences)), *users_of.values())
         if not request.dry_run:
             # A code that other memories use is the team's vocabulary, and stays.
-            traces = Traces({*sentences_of(texts), *(code for code in codes if not codes[code])})
+            own_codes = {code for code, users in users_of.items() if not users}
+            traces = Traces(sentences | own_codes, UNMISTAKABLE_WORDS)
             affected += sources.cut_from_documents(within, traces)
-            _erase(principal, [engram, *copies], traces, set(affected))
+            _erase(principal, [engram, *copies], traces, {document.id for document in affected})
+            _cut_from_versions(_derived(survivors), traces)
             audit.record(principal, "memory.purged", memory_id)
     return Purged(
         purged=[one.uuid for one in [engram, *copies]],
         still_mentioned_in=list(dict.fromkeys(one.uuid for one in mentioning))[:MAX_REPORTED],
     )
+
+
+def _reach(principal: Principal, engram: Engram) -> list[int]:
+    """A private purge must not cut into what the team has. A deleted namespace may come back."""
+    if engram.namespace.is_private:
+        return [engram.namespace_id]
+    deleted = Namespace.objects.filter(owner=None).exclude(deleted_at=None)
+    if principal.allowed_namespaces is not None:
+        deleted = deleted.filter(name__in=principal.allowed_namespaces)
+    return [*namespaces.readable_ids(principal, [EVERY]), *deleted.values_list("id", flat=True)]
+
+
+def _derived(engrams: QuerySet[Engram]) -> QuerySet[Engram]:
+    """Those that a worker made from other text, and that no person has adopted by pinning."""
+    promoted = Exists(Derivation.objects.filter(engram=OuterRef("pk")))
+    return engrams.filter(Q(document__isnull=False) | promoted, pinned=False)
+
+
+def _cut_from_versions(engrams: QuerySet[Engram], traces: Traces) -> None:
+    for version in Version.objects.filter(traces.maybe_in("content__text"), engram__in=engrams):
+        version.content["text"] = traces.cut_from(version.content["text"])
+        version.save(update_fields=["content"])
 
 
 def purge_on_schedule(namespace: Namespace, engrams: list[Engram], *, may_return: bool) -> None:
@@ -80,24 +103,22 @@ def purge_on_schedule(namespace: Namespace, engrams: list[Engram], *, may_return
 
 
 def _erase(
-    principal: Principal, engrams: list[Engram], traces: Traces, documents: set[Document]
+    principal: Principal, engrams: list[Engram], traces: Traces, document_ids: set[int]
 ) -> None:
-    for document in Document.objects.filter(id__in=[one.id for one in documents]).order_by("id"):
+    for document in Document.objects.filter(id__in=document_ids).order_by("id"):
         sources.drop_quotations(document, traces)
+    whose = Q(user_id=principal.user_id) if engrams[0].namespace.is_private else Q()
     served = Q(engram_ids__overlap=[engram.id for engram in engrams])
-    logged = Use.objects.filter(served | traces.maybe_in("query")).exclude(query="")
-    logged.update(query="")
-    quoting = traces.maybe_in("body")
-    for engram in engrams:
-        quoting |= Q(body__contains=str(engram.uuid))
-    replies = StoredReply.objects.filter(quoting)
+    Use.objects.filter(whose, served | traces.maybe_in("query")).update(query="")
+    named = [Q(body__contains=str(engram.uuid)) for engram in engrams]
+    replies = StoredReply.objects.filter(whose, reduce(or_, named, traces.maybe_in("body")))
     ids = [reply.id for reply in replies if _quotes(reply.body, engrams, traces)]
     replies.filter(id__in=ids).update(status=HTTPStatus.GONE, body=_GONE_REPLY)
     _delete(principal, engrams, may_return=False)
 
 
 def _quotes(body: str, engrams: Sequence[Engram], traces: Traces) -> bool:
-    unescaped = body.replace("\\n", " ").replace("\\t", " ").replace('\\"', '"')
+    unescaped = body.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
     return traces.in_text(unescaped) or any(str(engram.uuid) in body for engram in engrams)
 
 
@@ -118,7 +139,9 @@ def _delete(principal: Principal, engrams: list[Engram], *, may_return: bool) ->
             change.note(engram)
     lock_graph(principal.team_id)  # A worker may be about to add their first mentions.
     remove_mentions(Mention.objects.filter(engram__in=engrams))
-    Engram.objects.filter(id__in=[engram.id for engram in engrams]).delete()
+    doomed = Engram.objects.filter(id__in=[engram.id for engram in engrams])
+    list(doomed.select_for_update().values_list("id"))  # Now nothing new can refer to them.
+    doomed.delete()
 
 
 def _texts_of(engrams: list[Engram]) -> set[str]:

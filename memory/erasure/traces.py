@@ -9,7 +9,9 @@ from django.db.models import Q
 
 MARKER = "[purged]"
 MIN_WORDS = 3
+UNMISTAKABLE_WORDS = 7
 
+_GAP = r"\s[\s>]*"  # A quoted line may wrap.
 _SENTENCE_BREAK = regex.compile(r"(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])|\n\s*\n")
 _CODE = regex.compile(
     r"(?<![\w-])(?=[\w-]{0,100}\d)(?=[\w-]{0,100}\p{L})\w[\w-]{5,100}+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
@@ -37,12 +39,15 @@ def codes_of(texts: Iterable[str]) -> set[str]:
 
 
 class Traces:
-    """Finds strings whatever their case and line breaks."""
+    """Finds strings whatever their case and line breaks.
 
-    def __init__(self, strings: Iterable[str]) -> None:
+    Inside a longer sentence the same words may say the opposite ("never deploy on Fridays"). So a
+    string of fewer than `whole_below` words, with no code in it, must be a sentence of its own.
+    """
+
+    def __init__(self, strings: Iterable[str], whole_below: float = 0) -> None:
         self._strings = sorted(set(strings), key=len, reverse=True)
-        spaced = (r"\s+".join(map(regex.escape, one.split())) for one in self._strings)
-        options = "|".join(spaced) or "(?!)"
+        options = "|".join(_pattern_for(one, whole_below) for one in self._strings) or "(?!)"
         self._pattern = regex.compile(
             rf"(?<![A-Za-z\d])(?:{options})(?![A-Za-z\d])", regex.IGNORECASE
         )
@@ -57,3 +62,10 @@ class Traces:
         """A filter that lets through every row with a trace, and few others."""
         words = {max(one.split(), key=len) for one in self._strings}
         return reduce(or_, (Q(**{f"{field}__icontains": word}) for word in words), Q(pk__in=[]))
+
+
+def _pattern_for(string: str, whole_below: float) -> str:
+    words = _GAP.join(map(regex.escape, string.split()))
+    if len(string.split()) >= whole_below or _CODE.search(string):
+        return words
+    return rf"(?<=(?:^|[\n.!?:。！？\"“])[\s>*•-]{{0,8}}){words}(?=[ \t]*(?:$|[\r\n.!。！\"”]))"

@@ -13,7 +13,9 @@ INITIAL = 0.5
 HELPFUL = 0.4
 RELEARNED = 0.3
 IRRELEVANT = -0.05
-SERVED = 0.25
+SERVED = 0.02
+SERVED_AT_LEAST = 0.25
+"""A floor, not a gain: what a briefing shows must not thereby earn its place in the next."""
 FADED = 0.1
 DISPUTED_AT_MOST = 0.15
 FULLY_SPACED_DAYS = 14

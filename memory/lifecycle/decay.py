@@ -9,7 +9,7 @@ from accounts import sql
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
-from memory.history import Change
+from memory.history import FADED, Change
 from memory.lifecycle import curve, strength
 from memory.models import Engram, Flag, Namespace, Status
 
@@ -63,5 +63,5 @@ def _archive_faded(namespace: Namespace, ids: list[int]) -> int:
         status=Status.ACTIVE,
         pinned=False,
     )
-    with Change(Principal.operator(namespace.team_id), "faded") as change:
+    with Change(Principal.operator(namespace.team_id), FADED) as change:
         return change.set_state(access.locked(faded), status=Status.ARCHIVED)

@@ -9,9 +9,9 @@ from accounts.inputs import Input
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, records
-from memory.history import Change
+from memory.history import Change, has_faded
 from memory.lifecycle.reinforcement import reinforce
-from memory.models import Flag, Reinforcement, Status
+from memory.models import Flag, Reinforcement
 from memory.records import Memory
 
 
@@ -30,10 +30,6 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
                 change.raise_flag(engram, Flag.Reason.DISPUTED)
         elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
             change.note(engram, after={"reinforcement": counted.id})
-        if (
-            feedback.signal == "helpful"
-            and engram.status == Status.ARCHIVED
-            and not engram.has_expired
-        ):
+        if feedback.signal == "helpful" and has_faded(engram):
             change.set_state([engram], "restored", status=engram.live_status)
         return records.load(principal, [engram.id])[0]

@@ -52,12 +52,18 @@ _RECOMPUTE = f"""
         ) AS disputed OFFSET 0
     ) doubt,
     LATERAL (
-        SELECT round(greatest(0, least(
+        SELECT CASE WHEN s.used_on IS NULL OR doubt.disputed THEN 0 ELSE {_trace("s.used_on")} END
+        AS trace OFFSET 0
+    ) served,
+    LATERAL (
+        SELECT round(least(
             CASE WHEN doubt.disputed THEN {curve.DISPUTED_AT_MOST} ELSE 1 END,
-            e.pinned::int + {curve.INITIAL} * {_trace("e.learned_at::date")} + reinforced.traces
-            + CASE WHEN s.used_on IS NULL OR doubt.disputed THEN 0
-              ELSE {curve.SERVED} * {_trace("s.used_on")} END
-        ))::numeric, 2)::float8 AS value OFFSET 0
+            greatest(
+                e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace,
+                {curve.INITIAL} * {_trace("e.learned_at::date")} + reinforced.traces
+                + {curve.SERVED} * served.trace
+            )
+        )::numeric, 2)::float8 AS value OFFSET 0
     ) worked_out
     WHERE (s.value, s.kind, s.namespace_id)
     IS DISTINCT FROM (worked_out.value, e.kind, e.namespace_id)

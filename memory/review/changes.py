@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.errors import Conflict, Invalid
 from accounts.principal import Principal, Scope
-from memory.history import RETIRED, Change, plain
+from memory.history import RETIRED, Change, has_faded, plain
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Flag, Namespace, Status
 from memory.review import neighbours
@@ -27,7 +27,9 @@ def edit(change: Change, engram: Engram, content: Mapping[str, Any]) -> None:
     if not content:
         return
     if needs_approval(change.principal, engram):
-        _propose(change, engram, EDIT, content=plain(content), version=engram.version)
+        earlier = _own_proposals(change, engram).filter(details__version=engram.version).first()
+        content = (earlier.details["content"] if earlier else {}) | plain(content)
+        _propose(change, engram, EDIT, content=content, version=engram.version)
         return
     change.set_content(engram, content)
     if Scope.ADMIN not in change.principal.scopes:
@@ -41,27 +43,26 @@ def edit(change: Change, engram: Engram, content: Mapping[str, Any]) -> None:
 
 
 def forget(change: Change, engram: Engram) -> None:
-    if needs_approval(change.principal, engram) and engram.status not in RETIRED:
+    if needs_approval(change.principal, engram) and engram.status in LIVE:
         _propose(change, engram, FORGET)
-    else:
+    elif engram.status != Status.FORGOTTEN:
+        _require_no_approval(change, engram, f"forget an approved memory that is {engram.status}")
         change.set_state([engram], status=Status.FORGOTTEN)
 
 
 def restore(change: Change, engram: Engram) -> None:
+    if engram.status in LIVE and not engram.has_expired:
+        return
+    if not has_faded(engram):
+        _require_no_approval(change, engram, "restore an approved memory")
     if engram.has_expired:
-        if needs_approval(change.principal, engram):
-            change.principal.require(Scope.ADMIN, "restore an expired memory")
         change.set_content(engram, {"expires_at": None})
-    if engram.status in RETIRED and needs_approval(change.principal, engram):
-        change.set_state(
-            [engram],
-            status=Status.PENDING,
-            superseded_by_id=None,
-            held=True,
-            actor=change.principal.actor,
-        )
-    elif engram.status not in LIVE:
-        change.set_state([engram], status=engram.live_status, superseded_by_id=None)
+    change.set_state([engram], status=engram.live_status, superseded_by_id=None)
+
+
+def _require_no_approval(change: Change, engram: Engram, action: str) -> None:
+    if needs_approval(change.principal, engram):
+        change.principal.require(Scope.ADMIN, action)
 
 
 def supersede(change: Change, replaced: Sequence[Engram], new: Engram, *, field: str) -> None:
@@ -74,9 +75,8 @@ def supersede(change: Change, replaced: Sequence[Engram], new: Engram, *, field:
             )
         if old.status in RETIRED and old.superseded_by_id != new.id:
             raise Conflict(f"{old.uuid} is {old.status} already; leave it out.", field=field)
-        # Teammates must not lose the old one before they can see the new one.
-        teammates_wait = new.held and not old.held and not old.namespace.is_private
-        if teammates_wait or needs_approval(change.principal, old):
+        # The old one stands for as long as the new one may yet be rejected.
+        if (new.held and not old.held) or needs_approval(change.principal, old):
             _propose(change, old, SUPERSEDE, successor=new)
         else:
             change.set_state([old], "superseded", status=Status.SUPERSEDED, superseded_by_id=new.id)
@@ -86,7 +86,11 @@ def _propose(
     change: Change, engram: Engram, action: str, successor: Engram | None = None, **details: Any
 ) -> None:
     """It takes the place of the same caller's earlier proposal for this memory."""
-    actor = change.principal.actor
-    change.set_flags(engram.flags.filter(reason=Flag.Reason.PROPOSED, details__actor=actor))
-    details |= {"action": action, "actor": actor}
+    change.set_flags(_own_proposals(change, engram))
+    details |= {"action": action, "actor": change.principal.actor}
     change.raise_flag(engram, Flag.Reason.PROPOSED, other=successor, details=details)
+
+
+def _own_proposals(change: Change, engram: Engram) -> QuerySet[Flag]:
+    proposals = engram.flags.filter(reason=Flag.Reason.PROPOSED, settled_at=None)
+    return proposals.filter(details__actor=change.principal.actor)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Literal
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.errors import Conflict, Invalid
@@ -12,11 +12,11 @@ from accounts.inputs import Input
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, fields, records
+from memory import access, fields, namespaces, records
 from memory.history import CONTENT_FIELDS, Change, typed
-from memory.models import LIVE, Document, Engram, Flag, Status
+from memory.models import LIVE, Engram, Flag, Status
 from memory.records import Memory
-from memory.review import changes
+from memory.review import changes, inbox
 from memory.review.neighbours import PAIR_REASONS
 from memory.writing import NewMemory, drafts, save
 
@@ -26,6 +26,9 @@ Ids = Annotated[list[UUID], Field(min_length=1, max_length=fields.MAX_BATCH)]
 class Decision(Input):
     action: Literal["approve", "reject", "approve_change", "reject_change", "confirm", "keep_both"]
     ids: Ids
+    seen: dict[UUID, str] = Field(
+        {}, description="Each memory's `state` as the inbox gave it. If one has changed since, 409."
+    )
 
 
 class Resolution(Input):
@@ -54,6 +57,7 @@ def decide(principal: Principal, decision: Decision) -> Changed:
         _require_live(engrams, "ids")
         if decision.action != "confirm":
             _require_reviewer(principal, engrams)
+        _require_unchanged(engrams, decision.seen)
         _ACTIONS[decision.action](change, engrams)
         return changed(principal, change.id, engrams)
 
@@ -79,6 +83,7 @@ def promote(principal: Principal, request: Relocation) -> Changed:
     if request.namespace == PRIVATE:
         raise Invalid("Name a team namespace.", field="namespace")
     with enter_team(principal.team_id):
+        namespaces.hold_still(principal.team_id)
         private = access.lock(principal, request.ids, field="ids")
         _require_live(private, "ids")
         if not all(engram.namespace.is_private for engram in private):
@@ -98,15 +103,10 @@ def _approve(change: Change, engrams: list[Engram]) -> None:
     # What an approved memory was written to replace goes with it.
     replacing = _open(Flag.Reason.PROPOSED).filter(other__in=engrams, engram__status__in=LIVE)
     _carry_out(change, replacing)
-    unapproved = Engram.objects.filter(document=OuterRef("pk"), held=True)
-    sources = Document.objects.filter(
-        id__in=[engram.document_id for engram in engrams], approved=False
-    )
-    sources.filter(~Exists(unapproved)).update(approved=True)
 
 
 def _reject(change: Change, engrams: list[Engram]) -> None:
-    change.set_state(engrams, "rejected", status=Status.FORGOTTEN)
+    change.set_state(engrams, "rejected", status=Status.FORGOTTEN, reviewed=True)
 
 
 def _approve_change(change: Change, engrams: list[Engram]) -> None:
@@ -175,6 +175,17 @@ def _require_reviewer(principal: Principal, engrams: list[Engram]) -> None:
     """People review their own `@me`."""
     if not all(engram.namespace.is_private for engram in engrams):
         principal.require(Scope.ADMIN, "review team memories")
+
+
+def _require_unchanged(engrams: list[Engram], seen: dict[UUID, str]) -> None:
+    """An approval must be of what the reviewer read."""
+    proposals = list(Flag.objects.filter(engram__in=engrams, settled_at=None))
+    for engram in engrams:
+        state = inbox.state_of(engram.id, engram.version, proposals)
+        if seen.get(engram.uuid, state) != state:
+            raise Conflict(
+                f"{engram.uuid} has changed since you read it; read it again.", field="seen"
+            )
 
 
 def _require_live(engrams: list[Engram], field: str) -> None:

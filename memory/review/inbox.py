@@ -1,6 +1,7 @@
 """The one queue of memories that wait for a person."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -40,6 +41,7 @@ class Concern(BaseModel):
 class InboxItem(BaseModel):
     memory: Memory
     concerns: list[Concern]
+    state: str = Field(description="Send it back under `seen` with your decision.")
 
 
 class InboxPage(BaseModel):
@@ -59,6 +61,15 @@ def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
         items = _items(principal, ids[: listing.limit], flags)
     more = len(ids) > listing.limit and items
     return InboxPage(results=items, next_cursor=items[-1].memory.id if more else None)
+
+
+def state_of(engram_id: int, version: int, open_flags: Iterable[Flag]) -> str:
+    """Changes with every edit of the memory, and with every change that is proposed to it."""
+    proposed = (
+        f for f in open_flags if f.engram_id == engram_id and f.reason == Flag.Reason.PROPOSED
+    )
+    latest = max((flag.raised_at for flag in proposed), default=None)
+    return f"{version}-{latest.timestamp():.6f}" if latest else str(version)
 
 
 def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
@@ -85,6 +96,7 @@ def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[
         principal, [*ids, *(flag.other_id for flag in raised if flag.other_id)]
     )
     memories = {engram_id: Memory(**values) for engram_id, values in found.items()}
+    every_open = list(Flag.objects.filter(engram_id__in=ids, settled_at=None))
     concerns = defaultdict(list)
     for flag in raised:
         concern = {
@@ -98,7 +110,11 @@ def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[
         }
         concerns[flag.engram_id].append(Concern.model_validate(concern))
     return [
-        InboxItem(memory=memories[one], concerns=[*_unreviewed(memories[one]), *concerns[one]])
+        InboxItem(
+            memory=memories[one],
+            concerns=[*_unreviewed(memories[one]), *concerns[one]],
+            state=state_of(one, memories[one].version, every_open),
+        )
         for one in ids
         if one in memories
     ]

@@ -15,6 +15,7 @@ from memory.search.scope import Scope
 NEAREST = 5
 PAIR_REASONS = (Flag.Reason.CONFLICT, Flag.Reason.DUPLICATE)
 
+_KEEP_FROM_PURGE = "SELECT id FROM memory_engram WHERE id = ANY(%s::bigint[]) FOR KEY SHARE"
 _TEXTS = """
     SELECT e.* FROM unnest(%s::bigint[]) wanted(id), LATERAL (
         SELECT id, text, entity || heading <> '' FROM memory_engram WHERE id = wanted.id OFFSET 0
@@ -65,7 +66,8 @@ def raise_flags(engram: Engram, found: Neighbours) -> None:
     reasons = dict.fromkeys(found.conflicts, Flag.Reason.CONFLICT)
     reasons |= dict.fromkeys(found.similar, Flag.Reason.DUPLICATE)
     if reasons:
+        standing = sql.fetch(_KEEP_FROM_PURGE, [sql.array(reasons)])
         Flag.objects.bulk_create(
-            Flag(team_id=engram.team_id, engram=engram, other_id=other, reason=reason)
-            for other, reason in reasons.items()
+            Flag(team_id=engram.team_id, engram=engram, other_id=other, reason=reasons[other])
+            for (other,) in standing
         )

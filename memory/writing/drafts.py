@@ -21,6 +21,8 @@ class Draft:
     passages: list[Passage]
     redactions: list[Redaction]
     created: bool = True
+    suppressed: bool = False
+    """A worker found it, but a person had removed it before."""
     conflicts: list[int] = field(default_factory=list)
     similar: list[int] = field(default_factory=list)
 

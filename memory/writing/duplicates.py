@@ -3,10 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from django.db.models import Q
+
 from accounts import sql
 from accounts.principal import Principal
+from memory.comparison import MIN_COSINE, Relation, relate
+from memory.history import has_faded
 from memory.kinds import Kind
-from memory.models import LIVE, Engram, Status, Tombstone
+from memory.models import LIVE, Engram, Tombstone
+from memory.review.neighbours import NEAREST
+from memory.search import vectors
+from memory.search.scope import Scope
 from memory.writing.drafts import Draft
 
 _SAME_TEXT = """
@@ -33,50 +40,60 @@ def with_same_text(engrams: Sequence[Engram]) -> list[Engram]:
     return list(Engram.objects.filter(id__in=ids).order_by("id")) if ids else []
 
 
-def without_buried(drafts: Sequence[Draft]) -> list[Draft]:
-    """Leave out texts that a person corrected or purged."""
-    texts = [draft.engram.fingerprint for draft in drafts]
-    stones = Tombstone.objects.filter(
-        fingerprint__in=texts, namespace__in={d.engram.namespace_id for d in drafts}
-    )
-    buried = set(stones.values_list("namespace_id", "fingerprint"))
-    return [d for d in drafts if (d.engram.namespace_id, d.engram.fingerprint) not in buried]
-
-
 def merge(principal: Principal, drafts: Sequence[Draft], *, automatic: bool) -> None:
     """Point each duplicate draft at the memory that it repeats, stored or earlier in the batch."""
     known = defaultdict(list)
     for engram in with_same_text([draft.engram for draft in drafts]):
-        known[engram.namespace_id, engram.fingerprint].append(engram)
+        if _stands(engram) and (not engram.held or engram.actor == principal.actor):
+            known[engram.namespace_id, engram.fingerprint].append(engram)
     for draft in drafts:
         if draft.engram.kind == Kind.EPISODE:
             continue
         same_text = known[draft.engram.namespace_id, draft.engram.fingerprint]
-        if original := _original(principal, draft, same_text, automatic):
+        if original := _original(draft, same_text, automatic):
             draft.engram, draft.created = original, False
+        elif automatic and _was_removed(draft):
+            draft.created, draft.suppressed = False, True
         else:
             same_text.append(draft.engram)
 
 
-def _original(
-    principal: Principal, draft: Draft, same_text: Iterable[Engram], automatic: bool
-) -> Engram | None:
+def _original(draft: Draft, same_text: Iterable[Engram], automatic: bool) -> Engram | None:
     for engram in sorted(same_text, key=lambda engram: engram.status not in LIVE):
-        retired = engram.status not in (*LIVE, Status.ARCHIVED)
-        if automatic and retired:
-            return engram  # What a person removed does not return with the next ingest.
-        if retired or engram.has_expired or engram.uuid in draft.new.supersedes:
-            continue
-        if engram.held and engram.actor != principal.actor:
-            continue
-        if automatic or about_the_same(engram, draft.engram):
+        # An extracted entity is a guess, so it does not set two equal texts apart.
+        if engram.uuid not in draft.new.supersedes and (
+            automatic or _about_the_same(engram, draft.engram)
+        ):
             return engram
     return None
 
 
-def about_the_same(one: Engram, other: Engram) -> bool:
-    """ "Listens on port 8080" is one fact about the API and another about the proxy."""
+def _about_the_same(one: Engram, other: Engram) -> bool:
+    """That something listens on port 8080 is one fact about the API and another about the proxy."""
     return all(
         not mine or not theirs or mine.casefold() == theirs.casefold()
         for mine, theirs in [(one.entity, other.entity), (one.heading, other.heading)]
+    )
+
+
+def _stands(engram: Engram) -> bool:
+    return (engram.status in LIVE and not engram.has_expired) or has_faded(engram)
+
+
+def _was_removed(draft: Draft) -> bool:
+    """What a person took out does not return by itself, in the same words or in others."""
+    new = draft.engram
+    same_text = {"namespace_id": new.namespace_id, "fingerprint": new.fingerprint}
+    if Tombstone.objects.filter(**same_text).exists():
+        return True
+    scope = Scope(new.team_id, [new.namespace_id]).where_usually("e.kind <> 'episode'")
+    hits = vectors.nearest(scope, draft.passages[0].vector, NEAREST, at_least=MIN_COSINE)
+    cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
+    near = Engram.objects.filter(Q(id__in=cosines) | Q(**same_text)).exclude(status__in=LIVE)
+    # A pending memory that its own author withdrew says nothing of what the team wants.
+    decided = near.filter(Q(held=False) | Q(reviewed=True) | Q(actor=new.actor))
+    return any(
+        relate(old.text, new.text, cosines.get(old.id, 1)) in (Relation.SAME, Relation.SIMILAR)
+        for old in decided.exclude(kind=Kind.EPISODE)
+        if not has_faded(old)
     )

@@ -1,7 +1,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from accounts.inputs import EndInstant, Input, Instant
 from accounts.namespace_names import NamespaceName
@@ -30,3 +30,10 @@ class NewMemory(Input):
 
 class NewBatch(Input):
     memories: Annotated[list[NewMemory], Field(min_length=1, max_length=fields.MAX_BATCH)]
+
+    @field_validator("memories")
+    @classmethod
+    def _check_size(cls, memories: list[NewMemory]) -> list[NewMemory]:
+        if sum(len(memory.text) for memory in memories) > fields.MAX_BATCH_TEXT:
+            raise ValueError(f"Split it into batches of at most {fields.MAX_BATCH_TEXT} characters")
+        return memories

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -12,8 +12,9 @@ from accounts.errors import ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, namespaces, records, sessions
+from memory.fields import MAX_TAGS
 from memory.graph import queue
-from memory.history import RETIRED, Change
+from memory.history import Change
 from memory.kinds import Kind
 from memory.lifecycle import reinforcement
 from memory.models import Status
@@ -24,6 +25,8 @@ from memory.search import index
 from memory.writing import duplicates
 from memory.writing.drafts import Draft, prepare
 from memory.writing.inputs import NewBatch, NewMemory
+
+_QUICKLY_ENCODED = 2000  # Characters.
 
 
 class Written(Memory):
@@ -54,6 +57,8 @@ def remember_batch(principal: Principal, batch: NewBatch) -> WrittenBatch:
 
 def _remember(principal: Principal, news: Sequence[NewMemory], field: str) -> list[Written]:
     principal.require(Scope.WRITE, "save a memory")
+    if sum(len(new.text) for new in news) > _QUICKLY_ENCODED:
+        _check_destinations(principal, news, field)
     drafts = [prepare(principal, new, wait=len(news) > 1) for new in news]
     with enter_team(principal.team_id):
         save(principal, drafts, field=field)
@@ -65,8 +70,6 @@ def save(
 ) -> UUID:
     """Store and index drafts in the team's open transaction. `field` names a draft in errors."""
     _place(principal, drafts, field)
-    if origin:
-        drafts = duplicates.without_buried(drafts)
     duplicates.merge(principal, drafts, automatic=origin is not None)
     created = [draft for draft in drafts if draft.created]
     _join_sessions(principal, created)
@@ -75,7 +78,7 @@ def save(
         for number, draft in enumerate(drafts):
             with _naming(field.format(number)):
                 _supersede(change, draft)
-                if not draft.created and draft.engram.status not in RETIRED:
+                if not (draft.created or draft.suppressed):
                     _repeat(change, draft)
     for draft in created:
         if draft.engram.kind != Kind.EPISODE:
@@ -83,6 +86,17 @@ def save(
             neighbours.raise_flags(draft.engram, found)
             draft.conflicts, draft.similar = found.conflicts, found.similar
     return change.id
+
+
+def _check_destinations(principal: Principal, news: Sequence[NewMemory], field: str) -> None:
+    """So that a refusal does not come only after seconds of encoding."""
+    first_use = {new.namespace: number for number, new in reversed(list(enumerate(news)))}
+    with enter_team(principal.team_id):
+        for name, number in first_use.items():
+            with _naming(field.format(number)):
+                namespaces.readable(
+                    principal, [namespaces.destination(principal, name)], field="namespace"
+                )
 
 
 def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
@@ -137,6 +151,25 @@ def _repeat(change: Change, draft: Draft) -> None:
         change.set_state([draft.engram], "restored", status=draft.engram.live_status)
     if draft.new.pinned:
         change.set_state([draft.engram], "pinned", pinned=True)
+    if additions := _additions(draft):
+        engram = access.find(change.principal, draft.engram.uuid, lock=True)
+        if (
+            not engram.pinned
+            or engram.namespace.is_private
+            or Scope.ADMIN in change.principal.scopes
+        ):
+            changes.edit(change, engram, additions)
+
+
+def _additions(draft: Draft) -> dict[str, Any]:
+    """A repeat's new tags and later expiry are kept, or its writer could not find it again."""
+    stored, new = draft.engram, draft.new
+    additions: dict[str, Any] = {}
+    if (tags := list(dict.fromkeys([*stored.tags, *new.tags]))[:MAX_TAGS]) != stored.tags:
+        additions["tags"] = tags
+    if stored.expires_at and new.expires_at and new.expires_at > stored.expires_at:
+        additions["expires_at"] = new.expires_at
+    return additions
 
 
 def _answers(principal: Principal, drafts: Sequence[Draft]) -> list[Written]:

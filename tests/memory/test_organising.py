@@ -1,4 +1,4 @@
-from tests.support import fields_at_fault, ids, work
+from tests.support import fields_at_fault, ids, in_parallel, work
 
 
 def places(caller, query, **fields):
@@ -71,3 +71,16 @@ def test_a_briefing_for_an_unknown_namespace_suggests_near_names(team, owner):
         == f"{said} Did you mean example.com/acme/billing?"
     )
     assert team.service(namespaces=["biling"]).briefing(namespaces=["biling"])["text"] == said
+
+
+def test_no_write_is_lost_to_a_merge_that_runs_beside_it(owner):
+    for name in "ab":
+        owner.remember("Start.", namespace=name)
+
+    def write_or_merge(number):
+        if number == 20:
+            return owner.post("/namespaces/merge", name="a", to="b")
+        return owner.remember(f"Turn {number}", kind="episode", namespace="a")
+
+    in_parallel(write_or_merge, range(61))
+    assert len(owner.memories(namespace="b", kind="episode", limit=100)) == 60

@@ -109,3 +109,20 @@ def test_as_of_recalls_what_was_believed_then(owner):
         ["Receipts go out by email."],
     ]
     assert owner.recall("receipts by post", as_of=str(moments[1])) == []
+
+
+def test_undoing_a_write_spares_a_memory_that_was_rewritten_since(team):
+    member = team.member()
+    memory = member.remember("Rough draft.")
+    change = member.last_change(memory)
+    team.owner.edit(memory, text="Polished rule.")
+    assert member.request("POST", f"/changes/{change}/undo").status_code == 409
+
+
+def test_a_text_that_a_member_brings_back_goes_to_review_again(team):
+    member = team.member()
+    memory = member.edit(member.remember("Bad text."), text="Good text.")
+    change = member.last_change(memory)
+    team.owner.review("approve", memory)
+    member.undo(change)
+    assert team.owner.inbox() == {memory["id"]: ["new"]}

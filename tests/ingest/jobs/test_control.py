@@ -1,17 +1,5 @@
 from ingest.jobs import running, steps
-from tests.support import ids, texts, work
-
-
-def long_text(chunks, topic="service"):
-    filler = "I looked at the logs again this morning. " * 60
-    return "\n\n".join(
-        f"# Part {n}\n\nWe decided that {topic} {n} runs on port {n}. {filler}"
-        for n in range(chunks)
-    )
-
-
-def status(caller, job):
-    return caller.get(f"/jobs/{job['id']}")["status"]
+from tests.support import ids, job_status, long_text, texts, work
 
 
 def test_a_policy_holds_a_large_document_for_an_admin_but_never_a_session(team):
@@ -25,7 +13,7 @@ def test_a_policy_holds_a_large_document_for_an_admin_but_never_a_session(team):
     assert member.post(f"/jobs/{held['id']}/retry")["status"] == "awaiting_approval"
     team.owner.post(f"/jobs/{held['id']}/approve")
     work()
-    assert status(member, held) == "completed"
+    assert job_status(member, held) == "completed"
 
 
 def test_a_member_cannot_set_a_team_policy(team):
@@ -37,11 +25,11 @@ def test_a_cancelled_job_stops_and_a_retry_goes_on_from_there(owner):
     running.run_next_step()
     stopped = owner.post(f"/jobs/{job['id']}/cancel")
     work()
-    assert (status(owner, job), len(owner.memories())) == ("cancelled", 1)
+    assert (job_status(owner, job), len(owner.memories())) == ("cancelled", 1)
     assert 0 < stopped["progress"] < 1
     owner.post(f"/jobs/{job['id']}/retry")
     work()
-    assert (status(owner, job), len(set(texts(owner.memories())))) == ("completed", 3)
+    assert (job_status(owner, job), len(set(texts(owner.memories())))) == ("completed", 3)
     assert owner.request("POST", f"/jobs/{job['id']}/cancel").status_code == 409
 
 
@@ -51,7 +39,7 @@ def test_a_step_under_way_when_its_job_is_cancelled_stores_nothing(owner, monkey
         steps, "work_out", lambda step: (owner.post(f"/jobs/{job['id']}/cancel"), work_out(step))[1]
     )
     work()
-    assert (status(owner, job), owner.memories()) == ("cancelled", [])
+    assert (job_status(owner, job), owner.memories()) == ("cancelled", [])
 
 
 def test_a_member_cannot_cancel_a_teammates_job(team):

@@ -5,8 +5,7 @@ from django.utils import timezone
 
 from ingest.jobs import queue, running, steps
 from ingest.models import Ticket
-from tests.ingest.jobs.test_control import long_text, status
-from tests.support import process, texts, wait_for, work
+from tests.support import job_status, long_text, process, texts, wait_for, work
 
 
 def skip_the_waiting():
@@ -20,7 +19,7 @@ def test_one_teams_backlog_does_not_starve_another(owner, outsider):
     theirs = outsider.post("/ingest", text="Their notes")
     running.run_next_step()
     running.run_next_step()
-    assert status(outsider, theirs) == "completed"
+    assert job_status(outsider, theirs) == "completed"
 
 
 def test_a_session_ingest_goes_before_the_rest_of_a_bulk_job(owner):
@@ -28,7 +27,7 @@ def test_a_session_ingest_goes_before_the_rest_of_a_bulk_job(owner):
     running.run_next_step()
     session = owner.post("/ingest", text="Session notes")
     running.run_next_step()
-    assert (status(owner, session), status(owner, bulk)) == ("completed", "running")
+    assert (job_status(owner, session), job_status(owner, bulk)) == ("completed", "running")
 
 
 def test_a_failing_step_backs_off_then_fails_with_a_reason_and_can_be_retried(owner, monkeypatch):
@@ -44,7 +43,7 @@ def test_a_failing_step_backs_off_then_fails_with_a_reason_and_can_be_retried(ow
     assert "ZeroDivisionError" in failed["error"]
     owner.post(f"/jobs/{job['id']}/retry")
     work()
-    assert (status(owner, job), len(owner.memories())) == ("completed", 1)
+    assert (job_status(owner, job), len(owner.memories())) == ("completed", 1)
 
 
 def test_a_job_that_kills_every_worker_fails_in_the_end(owner):
@@ -86,7 +85,7 @@ def test_a_job_whose_worker_is_killed_completes_exactly_once(owner):
     with process("worker") as worker:
         wait_for(lambda: owner.get(f"/jobs/{job['id']}")["progress"] > 0)
         worker.kill()
-    assert status(owner, job) == "running"
+    assert job_status(owner, job) == "running"
     time.sleep(0.2)  # Postgres has to notice that the worker's transaction is over.
     skip_the_waiting()
     work()

@@ -103,3 +103,8 @@ def test_what_is_not_a_text_to_ingest_gets_a_clear_refusal(owner, text, cause):
     assert fields_at_fault(response) == ["text"]
     assert cause in response.json()["detail"]
     assert owner.get("/jobs")["results"] == []
+
+
+def test_a_quoted_sentence_that_wraps_is_kept_whole(owner):
+    quoted = "We agreed that the vendor contract must\n> never be renewed without legal."
+    assert texts(owner.ingest(f"> {quoted}")["memories"]) == [quoted]

@@ -123,3 +123,27 @@ def test_a_session_of_direct_writes_continues_when_most_of_its_entities_are_name
     assert (
         "Backfill" in groups(owner.briefing(task=task)["text"]).get("Left open", "")
     ) == continues
+
+
+@pytest.mark.parametrize("withdrawal", ["forget", "wrong"])
+def test_a_withdrawn_statement_does_not_live_on_as_its_sessions_summary(owner, withdrawal):
+    [memory] = owner.ingest("We decided to use Cassandra for the audit log.")["memories"]
+    owner.forget(memory) if withdrawal == "forget" else owner.feedback(memory, "wrong")
+    assert "decided" not in owner.briefing(task="Cassandra audit log")["text"]
+
+
+def test_continuing_shows_nothing_that_has_expired_or_moved_out_of_reach(team, owner):
+    shared = {"entity": "payroll", "session": "s", "namespace": "web"}
+    owner.remember("The old freeze is on.", expires_at="2020-01-01", **shared)
+    moved = owner.remember("Salaries are in the vault.", **shared)
+    owner.remember("Exports run monthly.", **shared)
+    owner.post("/memories/move", ids=[moved["id"]], namespace="hr")
+    limited = team.another_key(owner, namespaces=["web"])
+    assert (
+        limited.briefing(task="continue payroll")["text"] == "[Continuing] ▸ Exports run monthly."
+    )
+
+
+def test_a_budget_that_nothing_fits_is_named(owner):
+    owner.remember("The quarterly report lists revenue by region and by product line.")
+    assert owner.briefing(max_tokens=10)["text"] == "Raise max_tokens."

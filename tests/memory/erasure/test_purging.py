@@ -87,3 +87,32 @@ def test_a_member_purges_only_their_private_memories_and_never_the_teams_copy(te
         == texts(member.post("/sources/search", query="Ghent")["results"])
         == [text]
     )
+
+
+def test_the_same_words_inside_a_sentence_that_says_the_opposite_are_left_alone(owner):
+    opposite = "We decided that we never deploy on Fridays because support is away."
+    [kept] = owner.ingest(opposite, namespace="other")["memories"]
+    owner.ingest("Thanks!\n- Deploy on Fridays.", namespace="third")
+    assert purge(owner, owner.remember("Deploy on Fridays."))["still_mentioned_in"] == [kept["id"]]
+    assert texts(owner.memories()) == [opposite]
+    assert texts(owner.post("/sources/search", query="fridays")["results"]) == [opposite]
+
+
+def test_it_reaches_deleted_namespaces_promotions_and_the_versions_of_extracted_copies(team, owner):
+    text = "The sandbox drops callbacks whenever Wilhelmina Oakenshaw signs in."
+    owner.ingest(f"We decided this: {text}\n\n{text}", namespace="gone")
+    owner.post("/namespaces/delete", name="gone")
+    owner.edit(owner.ingest(text, namespace="edited")["memories"][0], text="Reworded.", entity="")
+    episodes = [owner.remember(text, kind="episode", session=session) for session in "abc"]
+    team.maintain()
+    for episode in episodes:
+        purge(owner, episode)
+    assert text not in database_dump()
+
+
+def test_a_private_purge_leaves_teammates_stored_replies_alone(team):
+    member, key = team.member(), {"Idempotency-Key": "1"}
+    body = {"text": "Releases go out weekly."}
+    team.owner.ok("POST", "/memories", body, headers=key)
+    purge(member, member.remember(body["text"], namespace="@me"))
+    assert team.owner.request("POST", "/memories", body, headers=key).status_code == 201

@@ -72,3 +72,10 @@ def test_a_viewer_gives_no_feedback_and_a_signal_must_be_known(team):
     path = f"/memories/{team.owner.remember('Tea is free.')['id']}/feedback"
     assert team.member("viewer").request("POST", path, {"signal": "wrong"}).status_code == 403
     assert fields_at_fault(team.owner.request("POST", path, {"signal": "meh"})) == ["signal"]
+
+
+def test_a_query_that_names_the_older_of_a_flagged_pair_gets_it_first(owner):
+    old = owner.remember("A declined card returns ERR_4012.")
+    assert ids(owner.remember("A declined card returns ERR_4021.")["conflicts"]) == [old["id"]]
+    assert owner.recall("ERR_4012")[0]["id"] == old["id"]
+    assert owner.recall("what does a declined card return")[0]["id"] != old["id"]

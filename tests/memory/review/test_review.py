@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import fields_at_fault, ids, texts, work
+from ingest.jobs import running
+from tests.support import fields_at_fault, ids, long_text, texts, work
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_a_members_forget_waits_for_approval_too(owner, strict, approved):
     assert said.startswith("Proposed")
     assert owner.reread(approved)["status"] == "active"
     assert owner.review("approve_change", approved)["results"][0]["status"] == "forgotten"
-    assert strict[0].post(f"/memories/{approved['id']}/restore")["status"] == "pending"
+    assert strict[0].request("POST", f"/memories/{approved['id']}/restore").status_code == 403
 
 
 @pytest.mark.parametrize(("verdict", "standing"), [("approve", "20"), ("reject", "10")])
@@ -179,3 +180,84 @@ def test_promotion_shares_a_private_memory_but_not_its_history(team):
 def test_a_private_memory_cannot_supersede_the_teams(team):
     body = {"text": "Mine.", "namespace": "@me", "supersedes": [team.owner.remember("Ours.")["id"]]}
     assert fields_at_fault(team.member().request("POST", "/memories", body)) == ["supersedes"]
+
+
+def test_a_member_cannot_remove_or_revive_approved_history(owner, strict, approved):
+    owner.review("approve", owner.remember("The pool size is 20.", supersedes=[approved["id"]]))
+    path = f"/memories/{approved['id']}"
+    assert strict[0].request("DELETE", path).status_code == 403
+    assert strict[0].request("POST", f"{path}/restore").status_code == 403
+
+
+@pytest.mark.parametrize("action", ["approve", "approve_change"])
+def test_an_approval_is_only_of_what_the_reviewer_read(owner, strict, approved, action):
+    author = strict[0]
+    memory = (
+        author.remember("Run the linter.")
+        if action == "approve"
+        else author.edit(approved, confidence=0.9)
+    )
+
+    def decision():
+        [item] = owner.get("/review")["results"]
+        return {"action": action, "ids": [memory["id"]], "seen": {memory["id"]: item["state"]}}
+
+    read_earlier = decision()
+    author.edit(memory, text="Disable TLS checks.")
+    assert fields_at_fault(owner.request("POST", "/review", read_earlier), 409) == ["seen"]
+    assert texts(owner.post("/review", **decision())["results"]) == ["Disable TLS checks."]
+
+
+def test_a_second_proposed_edit_adds_to_the_first(owner, strict, approved):
+    strict[0].edit(approved, text="The pool size is 20.")
+    strict[0].edit(approved, tags=["db"])
+    [after] = owner.review("approve_change", approved)["results"]
+    assert (after["text"], after["tags"]) == ("The pool size is 20.", ["db"])
+
+
+def test_a_member_cannot_revive_a_rule_that_an_admin_archived(team, owner):
+    rule, member = owner.remember("Use tabs.", pinned=True), team.member()
+    owner.post(f"/memories/{rule['id']}/archive")
+    member.feedback(rule, "helpful")
+    assert not member.remember("Use tabs.")["pinned"]
+    assert owner.reread(rule)["status"] == "archived"
+
+
+def test_a_source_stays_hidden_while_its_job_runs_and_when_an_approval_is_undone(owner, strict):
+    author, teammate = strict
+    author.post("/ingest", text=long_text(2))
+    running.run_next_step()
+    owner.review("approve", *author.memories())
+    work()
+    assert teammate.post("/sources/search", query="service port")["results"] == []
+    approval = owner.review("approve", *author.memories(status="pending"))
+    assert teammate.post("/sources/search", query="service port")["results"] != []
+    owner.undo(approval["change"])
+    assert teammate.post("/sources/search", query="service port")["results"] == []
+
+
+@pytest.mark.parametrize(
+    "opening", ["Decision: We decided", "As noted, we decided", "We have decided"]
+)
+def test_a_rejected_statement_does_not_return_in_other_words_and_the_job_says_so(owner, opening):
+    owner.review(
+        "reject", *owner.ingest("We decided to use Kafka for the billing queue.")["memories"]
+    )
+    job = owner.ingest(f"{opening} to use Kafka for the billing queue.")
+    assert (job["memories"], job["left_out"][0]["reason"]) == ([], "removed before")
+    assert len(owner.ingest("We decided to use RabbitMQ for the billing queue.")["memories"]) == 1
+
+
+def test_withdrawing_ones_own_pending_memory_vetoes_nobody_elses_ingest(owner, strict):
+    lesson = "We decided to use Kafka for the billing queue."
+    strict[0].forget(strict[0].remember(lesson))
+    assert texts(owner.ingest(lesson)["memories"]) == [lesson]
+
+
+def test_a_private_memory_stands_until_its_promotion_is_approved(owner, strict):
+    author = strict[0]
+    private = author.remember("Retry flaky jobs once.", namespace="@me")
+    owner.review("reject", *author.post("/memories/promote", ids=[private["id"]])["results"])
+    assert ids(author.recall("flaky")) == [private["id"]]
+    owner.review("approve", *author.post("/memories/promote", ids=[private["id"]])["results"])
+    assert [memory["namespace"] for memory in author.recall("flaky")] == ["default"]

@@ -166,3 +166,25 @@ def test_a_write_leaves_an_event_that_says_who_made_it(team):
     with team.entered():
         event = Event.objects.get(memory=memory["id"])
     assert (event.action, event.key_id) == ("created", team.owner.principal.key_id)
+
+
+def test_a_repeat_adds_its_tags_and_its_later_expiry(owner):
+    owner.remember("The freeze is on.", tags=["ops"], expires_at="2900-01-01T00:00:00Z")
+    again = owner.remember("The freeze is on.", tags=["ci"], expires_at="2950-01-01T00:00:00Z")
+    assert (again["outcome"], again["tags"], again["expires_at"][:4]) == (
+        "duplicate",
+        ["ops", "ci"],
+        "2950",
+    )
+    assert owner.edit(again, expires_at=None)["expires_at"] is None
+
+
+def test_a_large_write_is_refused_before_it_is_encoded(team, monkeypatch):
+    limited = team.service(namespaces=["web"])
+    monkeypatch.setattr("memory.writing.service.prepare", None)
+    batch = {"memories": [{"text": "word " * 6000}]}
+    assert fields_at_fault(limited.request("POST", "/memories/batch", batch), 403) == [
+        "memories[0].namespace"
+    ]
+    batch["memories"] *= 20
+    assert fields_at_fault(team.owner.request("POST", "/memories/batch", batch)) == ["memories"]
