@@ -10,8 +10,9 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from itertools import islice
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -19,10 +20,11 @@ from unittest import mock
 import numpy as np
 
 from benchmarks import corpora, plots, synthetic
-from benchmarks.service import Api, Service, running_service
+from benchmarks.service import Api, Service, running_copy, running_service
 
 Timer = Callable[[str, str, Sequence[str]], list[float]]
 QUERIES = 400
+FLOOR = "encoding alone"
 
 
 def timed(call: Callable[[Any], object], inputs: Iterable[Any]) -> list[float]:
@@ -113,19 +115,23 @@ def against_mem0(
     return medians
 
 
-def recall_times(api: Api, queries: Sequence[str], name: str) -> tuple[float, float]:
-    """The medians of recall and of the floor. Warm-up uses other queries than those timed."""
+def in_turns(apis: dict[str, Api], queries: Sequence[str]) -> dict[str, float]:
+    """Medians by name. A shared machine's speed drifts, so all take turns in blocks of 20."""
     from memory.encoding import get_encoder
 
-    timed(lambda query: api.post("/recall", query=query), queries[QUERIES:][:100])
-    recall, floor = [], []
-    for start in range(0, QUERIES, 25):
-        block = queries[start : start + 25]
-        recall += timed(lambda query: api.post("/recall", query=query), block)
-        floor += timed(get_encoder().encode, block)
-    medians = show(name, recall), show("  encoding alone", floor)
-    print(f"  {medians[0] / medians[1]:.2f} x the floor")
-    return medians
+    calls: dict[str, Callable[[str], object]] = {FLOOR: get_encoder().encode}
+    calls |= {name: partial(_recall, api) for name, api in apis.items()}
+    seconds: dict[str, list[float]] = {name: [] for name in calls}
+    for call in calls.values():
+        timed(call, queries[QUERIES:][:200])  # Warm up with other queries than those timed.
+    for start in range(0, QUERIES, 20):
+        for name, call in calls.items():
+            seconds[name] += timed(call, queries[start : start + 20])
+    return {name: show(name, taken) for name, taken in seconds.items()}
+
+
+def _recall(api: Api, query: str) -> object:
+    return api.post("/recall", query=query)
 
 
 def top_ten(api: Api, queries: Sequence[str]) -> list[list[tuple[str, float]]]:
@@ -153,29 +159,31 @@ def share_of_exact(api: Api, queries: Sequence[str]) -> float:
 def at_scale(
     service: Service, sources: list[corpora.Corpus], sizes: Sequence[int]
 ) -> dict[str, float]:
+    """Before each growth the whole service is copied, so that every size has one of its own."""
     from benchmarks import seeding
 
     queries = sorted({one.query for corpus in sources for one in corpus.questions})
     random.Random(1).shuffle(queries)
     small, large = service.new_team(), service.new_team()
     small.remember_all(corpora.team().memories)
-    service.settle()
-    alone, answers_alone = (
-        recall_times(small, queries, "150 memories"),
-        top_ten(small, queries[:100]),
-    )
-    medians = {"encoding alone": alone[1], "150": alone[0]}
-    supply, stored = synthetic.memories(sources, max(sizes), seed=1), 0
-    for size in sizes:
-        with seeding.graph_built_afterwards():
-            seeding.seed(large, islice(supply, size - stored))
-        stored = size
-        service.settle()
-        medians[f"{size:,}"], _ = recall_times(large, queries, f"{size:,} memories")
-        print(f"  {share_of_exact(large, queries[:150]):.3f} of an exact scan's top 10", flush=True)
-    beside, _ = recall_times(small, queries, f"150 memories beside {stored:,}")
-    same = top_ten(small, queries[:100]) == answers_alone
-    print(f"  {beside / alone[0]:.2f} x its time alone; same results: {same}")
+    supply, apis = synthetic.memories(sources, max(sizes), seed=1), {}
+    with ExitStack() as copies:
+        for stored, size in pairwise([0, *sizes]):
+            service.settle()
+            port = copies.enter_context(running_copy()).port
+            apis[f"{stored or 150:,}"] = Api(port, large.key if stored else small.key)
+            with seeding.graph_built_afterwards():
+                seeding.seed(large, islice(supply, size - stored))
+            service.settle()
+            print(
+                f"{size:,}: {share_of_exact(large, queries[:150]):.3f} of an exact scan's top 10",
+                flush=True,
+            )
+        medians = in_turns(
+            apis | {f"{sizes[-1]:,}": large, f"150 beside {sizes[-1]:,}": small}, queries
+        )
+        same = top_ten(small, queries[:100]) == top_ten(apis["150"], queries[:100])
+    print(f"The small team has the same results beside the large one: {same}")
     return medians
 
 

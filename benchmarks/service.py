@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -55,7 +54,7 @@ class Api:
 
     def finished(self, job: dict[str, Any]) -> dict[str, Any]:
         while job["status"] in ("queued", "running"):
-            time.sleep(0.02)
+            time.sleep(min(0.02 * job["chunks"], 0.5))
             job = self.send("GET", f"/jobs/{job['id']}")
         return job
 
@@ -102,18 +101,50 @@ class Service:
 @contextmanager
 def running_service() -> Iterator[Service]:
     """Run `teamlore up` in a temporary folder, and set this process's Django up against it."""
-    directory = DataDirectory(Path(tempfile.mkdtemp(prefix="teamlore-benchmark-")))
     for name in ("DATABASE_URL", "REDIS_URL"):
         os.environ.pop(name, None)
-    os.environ["TEAMLORE_DATA_DIR"] = str(directory.path)
+    with _temporary_directory() as directory, _up(directory) as service:
+        os.environ["TEAMLORE_DATA_DIR"] = str(directory.path)
+        django.setup()
+        yield service
+
+
+@contextmanager
+def running_copy() -> Iterator[Service]:
+    """A second service with the data as it is now, so that two states can be timed in turns."""
+    from django.conf import settings
+
+    original = settings.DATA_DIR
+    with _temporary_directory() as directory:
+        directory.programs.symlink_to(original.programs)
+        directory.models.symlink_to(original.models)
+        source = ["--host", original.sockets, "--username", "postgres", "--checkpoint", "fast"]
+        subprocess.run(
+            [original.programs / "bin/pg_basebackup", *source, "-D", directory.cluster], check=True
+        )
+        owner = original.cluster.stat()
+        for path in [directory.cluster, *directory.cluster.rglob("*")]:
+            os.chown(path, owner.st_uid, owner.st_gid)
+        with _up(directory) as service:
+            yield service
+
+
+@contextmanager
+def _temporary_directory() -> Iterator[DataDirectory]:
+    with tempfile.TemporaryDirectory(prefix="teamlore-benchmark-") as name:
+        yield DataDirectory(Path(name).resolve())
+
+
+@contextmanager
+def _up(directory: DataDirectory) -> Iterator[Service]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
     command = [sys.executable, "-m", "teamlore", "up", f"--port={port}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as up:
+    environment = os.environ | {"TEAMLORE_DATA_DIR": str(directory.path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as up:
         try:
-            next(line for line in up.stdout or () if "is running" in line)
-            django.setup()
+            if not any("is running" in line for line in up.stdout or ()):
+                raise SystemExit("The service did not start.")
             yield Service(port, up.pid)
         finally:
             up.send_signal(signal.SIGINT)
-    shutil.rmtree(directory.path)

@@ -1,5 +1,7 @@
 """Join directly written memories to the graph."""
 
+import logging
+
 from django.db.models import Min
 
 from accounts.models import Team
@@ -14,6 +16,8 @@ from memory.models import Engram, Mention, UnlinkedEngram
 
 BATCH = 20
 MAX_READ_CHARS = 4000
+
+logger = logging.getLogger(__name__)
 
 
 def waiting_teams() -> list[int]:
@@ -46,7 +50,11 @@ def link_batch(team_id: int) -> bool:
 
 def _extract(engram: Engram) -> Extraction:
     """The entity that its writer named is a concept of the memory too."""
-    extraction = extract_concepts(engram.text[:MAX_READ_CHARS])
+    try:
+        extraction = extract_concepts(engram.text[:MAX_READ_CHARS])
+    except Exception:  # One text must not hold up all that are queued behind it.
+        logger.exception("No concepts could be taken from memory %s.", engram.uuid)
+        extraction = Extraction()
     concepts = extraction.concepts
     named = {labels.key_of(concept.label) for concept in concepts}
     if 0 < len(engram.entity) <= MAX_LABEL_CHARS and labels.key_of(engram.entity) not in named:

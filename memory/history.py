@@ -105,9 +105,7 @@ class Change:
         if "namespace_id" in state:
             _move_derived_rows(self.principal.team_id, ids, state["namespace_id"])
         if "held" in state:
-            documents.follow_review(
-                {engram.document_id for engram in changed if engram.document_id}
-            )
+            documents.follow_review({one.document_id for one in changed if one.document_id})
         if state.keys() & {"learned_at", "pinned", "namespace_id"}:
             strength.refresh(changed)
         return len(changed)

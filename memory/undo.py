@@ -1,44 +1,20 @@
-"""A memory's history, and undoing any change in it."""
+"""Undo a change, from its events."""
 
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
 from pydantic import BaseModel, Field
 
 from accounts.errors import Conflict, NotFound
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access
+from memory import access, namespaces
 from memory.history import RETIRED, Change, content_of, typed
 from memory.lifecycle import strength
 from memory.models import Engram, Event, Flag, Namespace, Reinforcement, Status
 from memory.review import changes
 
-MAX_HISTORY = 200
 _REVIEWERS_FIELDS = {"pinned", "held", "namespace_id"}
-
-
-class EventRecord(BaseModel):
-    change: UUID
-    action: str
-    at: datetime
-    author: str | None
-    client: str
-
-
-class VersionRecord(BaseModel):
-    version: int
-    replaced_at: datetime
-    content: dict[str, Any]
-
-
-class History(BaseModel):
-    events: list[EventRecord] = Field(description="Newest first.")
-    versions: list[VersionRecord] = Field(description="Earlier contents, newest first.")
-    supersedes: list[UUID]
-    sources: list[UUID] = Field(description="The episodes that it was promoted from.")
 
 
 class Undone(BaseModel):
@@ -47,36 +23,10 @@ class Undone(BaseModel):
     skipped: list[UUID] = Field(description="Memories that have changed again since.")
 
 
-def get_history(principal: Principal, memory_id: UUID) -> History:
-    with enter_team(principal.team_id):
-        engram, visible = access.find(principal, memory_id), access.visible(principal)
-        events = Event.objects.filter(memory=memory_id).order_by("-id")
-        versions = engram.versions.order_by("-number").values(
-            "replaced_at", "content", version=F("number")
-        )
-        return History.model_validate(
-            {
-                "events": list(
-                    events.values("change", "action", "at", "client", author=F("user__email"))[
-                        :MAX_HISTORY
-                    ]
-                ),
-                "versions": list(versions[:MAX_HISTORY]),
-                "supersedes": list(
-                    visible.filter(superseded_by=engram).values_list("uuid", flat=True)
-                ),
-                "sources": list(
-                    visible.filter(promotions__engram=engram)
-                    .order_by("id")
-                    .values_list("uuid", flat=True)
-                ),
-            }
-        )
-
-
 def undo(principal: Principal, change_id: UUID) -> Undone:
     """A memory that has changed since is left alone, so that no later work is overwritten."""
     with enter_team(principal.team_id), Change(principal, "undone") as change:
+        namespaces.hold_still(principal.team_id)
         events = Event.objects.filter(change=change_id)
         visible = access.visible(principal).filter(uuid__in=events.values("memory"))
         engrams = {engram.uuid: engram for engram in access.locked(visible)}

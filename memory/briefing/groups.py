@@ -4,6 +4,7 @@ import enum
 from dataclasses import dataclass
 
 from memory.kinds import Kind
+from memory.models import Flag
 from memory.records import Memory
 
 
@@ -41,3 +42,7 @@ class Item:
     text: str
     memory: Memory | None = None
     score: float | None = None
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.memory is not None and self.memory.is_flagged(Flag.Reason.DISPUTED)

@@ -11,10 +11,10 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import fields, namespaces
 from memory.briefing import continuity, gathering
+from memory.briefing.groups import Item
 from memory.briefing.layout import LAYOUTS, count_tokens
 from memory.lifecycle import uses
-from memory.models import Flag
-from memory.namespaces import NamespaceNames
+from memory.namespaces import NamespaceNames, Space
 from memory.redaction import scrub
 
 NOTHING_YET = "No memories yet."
@@ -37,48 +37,46 @@ def brief(principal: Principal, request: BriefingRequest) -> Briefing:
     request, _ = scrub(request)
     layout = LAYOUTS[request.mode]
     max_tokens = request.max_tokens or layout.default_tokens
-    # Repeats are dropped later, so each group is gathered with some to spare.
-    wanted = layout.per_group * 2
     with enter_team(principal.team_id):
         spaces = namespaces.readable(principal, request.namespaces)
-        items = [
-            *continuity.from_last_session(principal, spaces, request.task),
-            *gathering.recent_sessions(principal, spaces, layout.per_group - 1),
-            *gathering.memories(principal, spaces, request.task, wanted),
-            *gathering.recent_concepts(principal, request.namespaces, wanted),
-        ]
-        notice = _unknown_namespaces(principal, request.namespaces)
-        notice *= count_tokens(notice + "\n") <= max_tokens
-        undisputed = [
-            i for i in items if not (i.memory and i.memory.is_flagged(Flag.Reason.DISPUTED))
-        ]
-        chosen = layout.choose(
-            undisputed, max_tokens - (count_tokens(notice + "\n") if notice else 0)
-        )
+        items = _gather(principal, request, spaces, layout.per_group)
+        notice = _if_it_fits(_unknown_namespace(principal, request.namespaces), max_tokens)
+        chosen = layout.choose(items, max_tokens - count_tokens(notice))
         memory_ids = [item.memory.id for item in chosen if item.memory]
         uses.record_by_uuid(principal, [space.id for space in spaces], memory_ids)
-    text = "\n".join(filter(None, [layout.write(chosen), notice]))
-    if not text:
-        text = (NOTHING_FITS if undisputed else NOTHING_YET) * (
-            count_tokens(NOTHING_FITS) <= max_tokens
-        )
+    text = (layout.write(chosen) + notice).strip()
+    text = text or _if_it_fits(NOTHING_FITS if items else NOTHING_YET, max_tokens)
     return Briefing(text=text, memory_ids=memory_ids)
 
 
-def _unknown_namespaces(principal: Principal, names: Sequence[str] | None) -> str:
-    """A misspelt or renamed project would otherwise look like one with nothing to know."""
+def _gather(
+    principal: Principal, request: BriefingRequest, spaces: Sequence[Space], per_group: int
+) -> list[Item]:
+    wanted = per_group * 2  # Repeats are dropped later, so there are some to spare.
+    items = [
+        *continuity.from_last_session(principal, spaces, request.task),
+        *gathering.recent_sessions(principal, spaces, per_group - 1),
+        *gathering.memories(principal, spaces, request.task, wanted),
+        *gathering.recent_concepts(principal, request.namespaces, wanted),
+    ]
+    return [item for item in items if not item.is_disputed]
+
+
+def _if_it_fits(text: str, max_tokens: int) -> str:
+    return text if count_tokens(text) <= max_tokens else ""
+
+
+def _unknown_namespace(principal: Principal, names: Sequence[str] | None) -> str:
+    """A last line, since a misspelt project would otherwise look like one with nothing to know."""
     asked = set(names or filter(None, [principal.home_namespace])) - {DEFAULT, EVERY, PRIVATE}
-    known = (
-        {n: s.name for s in namespaces.readable(principal, [EVERY]) for n in s.names}
-        if asked
-        else {}
-    )
-    unknown = sorted(asked - known.keys())
-    if not unknown:
+    spaces = namespaces.readable(principal, [EVERY]) if asked else []
+    present_name = {name: space.name for space in spaces for name in space.names}
+    unknown = min(asked - present_name.keys(), default=None)
+    if unknown is None:
         return ""
-    endings = {name.rpartition("/")[2]: present for name, present in known.items()}
-    near = difflib.get_close_matches(unknown[0].rpartition("/")[2], endings)
-    hint = (
-        f" Did you mean {' or '.join(dict.fromkeys(endings[one] for one in near))}?" if near else ""
+    by_ending = {name.rpartition("/")[2]: present for name, present in present_name.items()}
+    near = difflib.get_close_matches(unknown.rpartition("/")[2], by_ending)
+    suggestions = " or ".join(dict.fromkeys(by_ending[ending] for ending in near))
+    return f"\nThere is no namespace {unknown} yet." + (
+        f" Did you mean {suggestions}?" if near else ""
     )
-    return f"There is no namespace {unknown[0]} yet.{hint}"

@@ -126,10 +126,14 @@ def list_ontologies(principal: Principal) -> OntologyList:
 
 def recent(mentions: QuerySet[Mention], limit: int) -> list[ConceptSummary]:
     """A concept that is met again moves up. In an epoch, its document's concepts come first."""
-    latest = mentions.filter(is_alias=False).order_by(
-        "-epoch", F("engram_id").desc(nulls_first=True), "-salience", "id"
+    labelled, most = mentions.filter(is_alias=False), limit * _MENTIONS_PER_CONCEPT
+    # Each of the two is read along an index, so neither sorts the whole graph.
+    of_documents = labelled.filter(document__epoch__isnull=False).order_by(
+        "-document__epoch", "-salience", "id"
     )
-    return _first_of_each(latest[: limit * _MENTIONS_PER_CONCEPT])[:limit]
+    of_memories = labelled.filter(document=None).order_by("-id")
+    latest = sorted([*of_documents[:most], *of_memories[:most]], key=lambda one: -(one.epoch or 0))
+    return _first_of_each(latest)[:limit]
 
 
 def search(mentions: QuerySet[Mention], query: str, limit: int) -> list[ConceptSummary]:

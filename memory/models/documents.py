@@ -34,7 +34,10 @@ class Document(Attributed):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["team", "namespace", "digest"], name="document_same_text")]
+        indexes = [
+            models.Index(fields=["team", "namespace", "digest"], name="document_same_text"),
+            models.Index(fields=["team", "epoch"], name="document_by_epoch"),
+        ]
 
 
 class Chunk(TenantModel):

@@ -46,6 +46,9 @@ class Mention(TenantModel):
         indexes = [
             models.Index(fields=["team", "key"], name="mention_by_key"),
             models.Index(fields=["team", "namespace", "epoch"], name="mention_by_epoch"),
+            models.Index(
+                fields=["team", "id"], condition=models.Q(document=None), name="mention_of_memories"
+            ),
         ]
 
 

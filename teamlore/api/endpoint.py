@@ -41,6 +41,8 @@ def endpoint(
     It returns a result, sent with the first status in `responses`, or a status and a result.
     """
 
+    usual_status = next(iter(responses))
+
     def decorate(handler: Handler) -> Callable[..., HttpResponseBase]:
         @wraps(handler)
         def view(self: APIView, request: Request, **path: Any) -> HttpResponse:
@@ -49,9 +51,7 @@ def endpoint(
 
             def run() -> idempotency.Reply:
                 result = handler(self, principal, *inputs, **path)
-                status, result = (
-                    result if isinstance(result, tuple) else (next(iter(responses)), result)
-                )
+                status, result = result if isinstance(result, tuple) else (usual_status, result)
                 return idempotency.Reply(status, result.model_dump_json())
 
             key = request.META.get("HTTP_IDEMPOTENCY_KEY") if idempotent else None

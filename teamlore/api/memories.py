@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from memory import editing, reading, undo, writing
+from memory import editing, reading, timeline, undo, writing
 from memory.lifecycle.feedback import Feedback, give_feedback
 from memory.records import Memory
 from teamlore.api.endpoint import endpoint, next_page
@@ -86,10 +86,10 @@ class FeedbackView(APIView):
 
 
 class HistoryView(APIView):
-    @endpoint("get_history", {200: undo.History})
-    def get(self, principal: Principal, id: UUID) -> undo.History:
+    @endpoint("get_history", {200: timeline.History})
+    def get(self, principal: Principal, id: UUID) -> timeline.History:
         """A memory's events, earlier versions and sources."""
-        return undo.get_history(principal, id)
+        return timeline.get_history(principal, id)
 
 
 class UndoView(APIView):

@@ -21,7 +21,7 @@ def purge(caller, memory, **body):
 def test_a_purge_leaves_no_trace_and_no_job_brings_it_back(team, owner, code, text):
     memory = owner.ok("POST", "/memories", {"text": text}, headers={"Idempotency-Key": "1"})
     owner.edit(memory, text=f"{text} (rotated)")
-    owner.ingest(f"# About {code}\n{LESSON}\n\n{text}\n\nTODO: change {code}")
+    owner.ingest(f"# About {code}\n{LESSON}\n\n{text}\n\nNext: change {code}")
     owner.recall(f"what is {code.upper()} for?")
     queued = owner.post(
         "/ingest", text=f"Thanks!\n\n{text}".replace(" opens", "\nopens"), filename=f"{code}.md"

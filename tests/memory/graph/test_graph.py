@@ -1,5 +1,6 @@
 import pytest
 
+from ingest import linking
 from ingest.jobs import running
 from memory.graph.labels import key_of, same_concept
 from memory.models import Concept
@@ -127,3 +128,13 @@ def test_a_bad_depth_is_refused(owner):
     owner.ingest("We chose Kafka.")
     path = f"/concepts/{concept(owner, 'Kafka')['id']}/neighbours"
     assert fields_at_fault(owner.request("GET", path, depth=99)) == ["depth"]
+
+
+def test_a_memory_that_extraction_fails_on_does_not_hold_up_the_others(owner, monkeypatch):
+    extract = linking.extract_concepts
+    monkeypatch.setattr(
+        linking, "extract_concepts", lambda text: extract(text) if "Kafka" in text else 1 / 0
+    )
+    owner.remember_all(["We chose Figma.", "We chose Kafka."])
+    work()
+    assert labels(owner.get("/concepts")["results"]) == ["Kafka"]

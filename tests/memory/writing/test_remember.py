@@ -188,3 +188,21 @@ def test_a_large_write_is_refused_before_it_is_encoded(team, monkeypatch):
     ]
     batch["memories"] *= 20
     assert fields_at_fault(team.owner.request("POST", "/memories/batch", batch)) == ["memories"]
+
+
+@pytest.mark.parametrize("entity", ["", "platform"])
+def test_duplicates_and_contradictions_of_an_invented_team_are_told_apart(owner, devteam, entity):
+    found = {"duplicate": [], "supersedes": [], "distinct": []}
+    for number, pair in enumerate(devteam["pairs"]):
+        _, new = owner.remember_all(
+            [pair["old"], pair["new"]], namespace=f"n{number}", entity=entity
+        )
+        found[pair["relation"]].append(new)
+
+    def share(relation, holds):
+        return sum(map(bool, map(holds, found[relation]))) / len(found[relation])
+
+    assert {one["outcome"] for one in found["supersedes"] + found["distinct"]} == {"created"}
+    assert share("duplicate", lambda one: one["outcome"] == "duplicate" or one["similar"]) >= 0.8
+    assert share("supersedes", lambda one: one["conflicts"]) >= 0.7
+    assert share("distinct", lambda one: one["conflicts"]) <= 0.15

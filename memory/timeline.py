@@ -1,0 +1,52 @@
+"""One memory's history, as callers see it."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F
+from pydantic import BaseModel, Field
+
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory import access
+from memory.models import Event
+
+MAX_ENTRIES = 200
+
+
+class EventRecord(BaseModel):
+    change: UUID
+    action: str
+    at: datetime
+    author: str | None
+    client: str
+
+
+class VersionRecord(BaseModel):
+    version: int
+    replaced_at: datetime
+    content: dict[str, Any]
+
+
+class History(BaseModel):
+    events: list[EventRecord] = Field(description="Newest first.")
+    versions: list[VersionRecord] = Field(description="Earlier contents, newest first.")
+    supersedes: list[UUID]
+    sources: list[UUID] = Field(description="The episodes that it was promoted from.")
+
+
+def get_history(principal: Principal, memory_id: UUID) -> History:
+    with enter_team(principal.team_id):
+        engram = access.find(principal, memory_id)
+        events = Event.objects.filter(memory=memory_id).order_by("-id")[:MAX_ENTRIES]
+        event_rows = events.values("change", "action", "at", "client", author=F("user__email"))
+        versions = engram.versions.order_by("-number")[:MAX_ENTRIES]
+        version_rows = versions.values("replaced_at", "content", version=F("number"))
+        others = access.visible(principal).order_by("id").values_list("uuid", flat=True)
+        return History(
+            events=[EventRecord.model_validate(row) for row in event_rows],
+            versions=[VersionRecord.model_validate(row) for row in version_rows],
+            supersedes=list(others.filter(superseded_by=engram)),
+            sources=list(others.filter(promotions__engram=engram)),
+        )
