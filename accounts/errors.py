@@ -54,6 +54,18 @@ class UnsupportedMedia(ServiceError):
     status = 415
 
 
+class QuotaFull(ServiceError):
+    status = 402
+
+
+class RateLimited(ServiceError):
+    status = 429
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class Unavailable(ServiceError):
     status = 503
     retry_after = 2

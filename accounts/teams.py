@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.text import slugify
 from pydantic import AfterValidator
 
-from accounts import audit, keys
+from accounts import audit, keys, plans
 from accounts.authentication import principal_of_member
 from accounts.errors import Conflict, Forbidden, Invalid, NotFound
 from accounts.inputs import Input, label, printable
-from accounts.models import Membership, Team, User
+from accounts.models import Membership, Plan, Team, User
 from accounts.principal import Principal, Role, Scope
 from accounts.tenancy import enter_team
 
@@ -33,7 +33,7 @@ Email = Annotated[str, *label(254), AfterValidator(_email)]
 class NewTeam(Input):
     name: Annotated[str, *label(100)]
     owner: Email
-    plan: Team.Plan = Team.Plan.FREE
+    plan: Annotated[str, *label(20)] = Plan.FREE
 
 
 class NewMember(Input):
@@ -47,6 +47,7 @@ class TeamDeletion(Input):
 
 def create_team(new: NewTeam) -> Membership:
     """Returns the owner's membership."""
+    plans.require_known(new.plan)
     with transaction.atomic():
         team = _create_with_free_slug(new)
         return Membership.objects.create(team=team, user=_user(new.owner), role=Role.OWNER)
@@ -107,10 +108,10 @@ def _create_with_free_slug(new: NewTeam) -> Team:
     slug = slugify(new.name)[:50] or "team"
     try:
         with transaction.atomic():
-            return Team.objects.create(name=new.name, plan=new.plan, slug=slug)
+            return Team.objects.create(name=new.name, plan_id=new.plan, slug=slug)
     except IntegrityError:
         slug = f"{slug}-{secrets.token_hex(4)}"
-        return Team.objects.create(name=new.name, plan=new.plan, slug=slug)
+        return Team.objects.create(name=new.name, plan_id=new.plan, slug=slug)
 
 
 def _user(email: str) -> User:

@@ -7,6 +7,7 @@ from collections import Counter
 
 from django.db.models import F
 
+from accounts.errors import QuotaFull
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from ingest.extraction import Statement, extract
@@ -103,7 +104,10 @@ def _promote(
         source=f"observed in {len({episode.session_id for episode in episodes})} sessions",
     )
     draft = drafts.prepare(author, new)
-    save(author, [draft], Origin())
+    try:
+        save(author, [draft], Origin())
+    except QuotaFull:  # The next time that it recurs, there may be room.
+        return False
     if not draft.suppressed:
         _derive(draft.engram, episodes)
     return draft.created

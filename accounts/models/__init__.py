@@ -2,7 +2,7 @@ from accounts.models.audit import Attributed, AuditEntry
 from accounts.models.keys import ApiKey
 from accounts.models.oauth import AccessToken, Application, Grant, IDToken, RefreshToken
 from accounts.models.replies import StoredReply
-from accounts.models.teams import Membership, Team, TenantModel
+from accounts.models.teams import Membership, Plan, Team, TenantModel
 from accounts.models.usage import Usage
 from accounts.models.users import User
 
@@ -15,6 +15,7 @@ __all__ = [
     "Grant",
     "IDToken",
     "Membership",
+    "Plan",
     "RefreshToken",
     "StoredReply",
     "Team",

@@ -5,21 +5,34 @@ from django.utils import timezone
 from accounts.principal import Role
 
 
-class Team(models.Model):
-    class Plan(models.TextChoices):
-        FREE = "free"
-        TEAM = "team"
-        UNLIMITED = "unlimited"
+class Plan(models.Model):
+    """Quotas, of which an empty one has no limit. The operator edits them in Django's admin."""
 
+    FREE = "free"
+    UNLIMITED = "unlimited"
+
+    name = models.SlugField(max_length=20, primary_key=True)
+    memories = models.PositiveIntegerField(null=True, blank=True)
+    ingested_words = models.PositiveIntegerField(null=True, blank=True, help_text="In a month.")
+    members = models.PositiveIntegerField(null=True, blank=True)
+    requests_a_minute = models.PositiveIntegerField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Team(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=60, unique=True)
-    plan = models.CharField(max_length=20, choices=Plan, default=Plan.FREE)
+    plan = models.ForeignKey(Plan, models.PROTECT, default=Plan.FREE, db_column="plan")
     llm_tokens_per_day = models.PositiveIntegerField(
         null=True, blank=True, help_text="Overrides the service's own cap."
     )
     epoch = models.PositiveIntegerField(default=0, help_text="Jobs completed so far.")
     created_at = models.DateTimeField(default=timezone.now)
     maintained_at = models.DateTimeField(default=timezone.now, db_index=True)
+    memories_counted = models.PositiveIntegerField(default=0, db_default=0)
+    counted_through = models.UUIDField(null=True, help_text="The newest memory that was counted.")
     deleted_at = models.DateTimeField(null=True, help_text="Upkeep removes it on its next run.")
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from django.db import DatabaseError
 from django.utils import timezone
 
+from accounts.errors import QuotaFull
 from accounts.tenancy import enter_team
 from ingest.jobs import control, queue, steps
 from ingest.models import Job, JobStatus
@@ -39,6 +40,8 @@ def _run_guarded(claimed: queue.Claim) -> None:
     try:
         with queue.heartbeat(claimed):
             _run(claimed)
+    except QuotaFull as error:  # Trying again would not help until someone makes room.
+        _fail(claimed, f"{error} Then retry the job.")
     except Exception as error:
         logger.exception("Job %s failed on try %s.", claimed.job_id, claimed.tries)
         with suppress(DatabaseError):  # Then the lease runs out, which has the same effect.
@@ -66,6 +69,12 @@ def _run(claimed: queue.Claim) -> None:
         else:
             job.save()
             queue.release(claimed)
+
+
+def _fail(claimed: queue.Claim, error: str) -> None:
+    with enter_team(claimed.team_id):
+        if job := _lock_if_still_ours(claimed):
+            control.finish(job, JobStatus.FAILED, error)
 
 
 def _give_up_or_postpone(claimed: queue.Claim, cause: str) -> None:

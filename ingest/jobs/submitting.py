@@ -6,7 +6,7 @@ from typing import Annotated
 import regex
 from pydantic import AfterValidator, Field
 
-from accounts import sql, usage
+from accounts import plans, sql, usage
 from accounts.inputs import Input, prose
 from accounts.models import Usage
 from accounts.namespace_names import NamespaceName
@@ -86,6 +86,7 @@ def _create_job(principal: Principal, space: namespaces.Space, new: NewIngest, d
         words=len(text.split()),
         approved=not space.is_reviewed_first,
     )
+    plans.require_words(principal.team_id, document.words)
     # A short text without a session is taken for the summary of one.
     if new.session or len(chunks) <= queue.BULK_ABOVE_STEPS:
         inherited = earlier.session.key if earlier and earlier.session else None

@@ -11,7 +11,7 @@ from accounts import idempotency, sql
 from accounts.models import StoredReply, Team, TenantModel
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import access
+from memory import access, quota
 from memory.erasure import purging
 from memory.graph.queue import remove_mentions
 from memory.history import Change
@@ -50,6 +50,7 @@ def tidy_team(team_id: int) -> None:
         deleted = list(Namespace.objects.filter(deleted_at__lt=now - UNDO_PERIOD))
     for namespace in deleted:
         _remove_namespace(namespace)
+    quota.recount(team_id)
 
 
 def remove_team(team_id: int) -> None:

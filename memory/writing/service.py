@@ -11,7 +11,7 @@ from accounts import sql
 from accounts.errors import ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, namespaces, records, sessions
+from memory import access, namespaces, quota, records, sessions
 from memory.fields import MAX_TAGS
 from memory.graph import queue
 from memory.history import Change
@@ -72,6 +72,7 @@ def save(
     _place(principal, drafts, field)
     duplicates.merge(principal, drafts, automatic=origin is not None)
     created = [draft for draft in drafts if draft.created]
+    quota.require_room(principal.team_id, len(created))
     _join_sessions(principal, created)
     with Change(principal, "created") as change:
         _insert(change, created, origin)

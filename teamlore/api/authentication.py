@@ -4,13 +4,13 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
-from accounts.authentication import authenticate
+from accounts.admission import admit
 from accounts.principal import Principal
 
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Principal]:
-        return None, authenticate(request.META.get("HTTP_AUTHORIZATION", ""))
+        return None, admit(request.META.get("HTTP_AUTHORIZATION", ""), request.path)
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Send
 
-from accounts.authentication import authenticate
+from accounts.admission import admit
 from accounts.errors import Unavailable
 from accounts.inputs import Input
 from accounts.namespace_names import NamespaceName
@@ -65,7 +65,7 @@ class McpEndpoint:
 
 def _caller(request: Request) -> Principal:
     try:
-        principal = authenticate(request.headers.get("authorization", ""))
+        principal = admit(request.headers.get("authorization", ""), request.scope["path"])
     except (OperationalError, InterfaceError):
         raise Unavailable(problems.DATABASE_AWAY) from None
     # A client's template leaves `?namespace=` behind when it has no value for it.

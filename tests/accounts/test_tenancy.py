@@ -18,6 +18,7 @@ EXEMPT = {
     "accounts_grant",
     "accounts_idtoken",
     "accounts_membership",
+    "accounts_plan",
     "accounts_refreshtoken",
     "accounts_team",
     "accounts_usage",

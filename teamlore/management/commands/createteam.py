@@ -15,7 +15,7 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
         parser.add_argument("--owner", required=True, metavar="EMAIL")
-        parser.add_argument("--plan", choices=Team.Plan.values)
+        parser.add_argument("--plan", help="free (the default), team or unlimited.")
         parser.add_argument("--json", action="store_true", dest="as_json")
 
     def handle(self, *, name: str, owner: str, plan: str | None, as_json: bool, **_: Any) -> None:

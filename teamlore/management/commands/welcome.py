@@ -3,11 +3,11 @@ from typing import Any
 from django.conf import settings
 
 from accounts import teams
-from accounts.models import Team
+from accounts.models import Plan
 from teamlore.management.base import DatabaseCommand
 from teamlore.management.commands.createteam import introduction
 
-FIRST_TEAM = teams.NewTeam(name="My team", owner="owner@example.com", plan=Team.Plan.UNLIMITED)
+FIRST_TEAM = teams.NewTeam(name="My team", owner="owner@example.com", plan=Plan.UNLIMITED)
 
 
 class Command(DatabaseCommand):

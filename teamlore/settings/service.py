@@ -1,4 +1,4 @@
-"""All settings. docs/settings.md describes the variables."""
+"""What the processes run on: the address, the models, Postgres, Redis and logs."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -29,33 +29,6 @@ WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
 # Holds the longest ingest, even if a client escapes every character of it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 
-INSTALLED_APPS = [
-    "teamlore",
-    "ingest",
-    "memory",
-    "accounts",
-    "django.contrib.auth",
-    "django.contrib.contenttypes",
-    "django.contrib.postgres",
-    "django.contrib.staticfiles",
-    "oauth2_provider",
-    "rest_framework",
-    "drf_spectacular",
-    "drf_spectacular_sidecar",
-]
-MIDDLEWARE = [
-    "teamlore.health.answer_probes",
-    "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.middleware.common.CommonMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
-]
-ROOT_URLCONF = "teamlore.urls"
-APPEND_SLASH = False
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
-STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True  # An installed wheel works with no collectstatic step.
-
 USE_TZ = True
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -78,13 +51,6 @@ DATABASES = {
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-AUTH_USER_MODEL = "accounts.User"
-OAUTH2_PROVIDER_APPLICATION_MODEL = "accounts.Application"
-OAUTH2_PROVIDER_GRANT_MODEL = "accounts.Grant"
-OAUTH2_PROVIDER_ACCESS_TOKEN_MODEL = "accounts.AccessToken"
-OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL = "accounts.RefreshToken"
-OAUTH2_PROVIDER_ID_TOKEN_MODEL = "accounts.IDToken"
 
 REDIS_URL = env.url("REDIS_URL", "redis", "rediss", "unix", default=DATA_DIR.redis_url)
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
@@ -109,30 +75,6 @@ CELERY_BEAT_SCHEDULE = {
         "ingest.tasks.schedule_maintenance": 60,
         "memory.tasks.apply_embedding_model": 10,
     }.items()
-}
-
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["teamlore.api.authentication.BearerAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": [],  # Services check permissions, for every door alike.
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "teamlore.api.problems.handle_exception",
-    "UNAUTHENTICATED_USER": None,
-    "URL_FORMAT_OVERRIDE": None,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "Teamlore",
-    "DESCRIPTION": "Shared, long-term memory for a team's AI agents.",
-    "VERSION": "1",
-    "OAS_VERSION": "3.1.0",
-    "SCHEMA_PATH_PREFIX": "/api/v1",
-    "SERVE_INCLUDE_SCHEMA": False,
-    "SERVE_AUTHENTICATION": [],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "POSTPROCESSING_HOOKS": [],
 }
 
 LOGGING = {
