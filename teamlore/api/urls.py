@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from teamlore.api import concepts, erasure, jobs, memories, namespaces, recall, review
+from teamlore.api import concepts, erasure, jobs, memories, namespaces, recall, review, transfer
 
 urlpatterns = [
     path("memories", memories.MemoriesView.as_view()),
@@ -28,6 +28,7 @@ urlpatterns = [
     path("jobs/<uuid:id>/approve", jobs.ApproveJobView.as_view()),
     path("jobs/<uuid:id>/cancel", jobs.CancelJobView.as_view()),
     path("jobs/<uuid:id>/retry", jobs.RetryJobView.as_view()),
+    *transfer.urlpatterns,
     path("concepts", concepts.ConceptsView.as_view()),
     path("concepts/<uuid:id>", concepts.ConceptView.as_view()),
     path("concepts/<uuid:id>/neighbours", concepts.NeighboursView.as_view()),
