@@ -5,7 +5,8 @@ to it for every middleware and signal, which takes as long as a recall's queries
 """
 
 from collections.abc import Iterator
-from io import BytesIO
+from io import SEEK_END
+from typing import IO
 
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
@@ -21,7 +22,7 @@ class DjangoBridge(BaseHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
 
-    async def handle(self, request: Request, body: bytes, send: Send) -> None:
+    async def handle(self, request: Request, body: IO[bytes], send: Send) -> None:
         response = await threads.run(self._respond, request.scope, body)
         try:
             start = {"status": response.status_code, "headers": _headers(response)}
@@ -34,12 +35,14 @@ class DjangoBridge(BaseHandler):
             if response.streaming:
                 await threads.run(response.close)
 
-    def _respond(self, scope: Scope, body: bytes) -> HttpResponseBase:
+    def _respond(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
+        length = body.seek(0, SEEK_END)
+        body.seek(0)
         try:
-            request = ASGIRequest(scope, BytesIO(body))
+            request = ASGIRequest(scope, body)
         except UnicodeDecodeError:
             raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
-        request.META["CONTENT_LENGTH"] = str(len(body))  # A chunked upload states none.
+        request.META["CONTENT_LENGTH"] = str(length)  # A chunked upload states none.
         return self.get_response(request)
 
 

@@ -3,14 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from django.conf import settings
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Router as StarletteRouter
 from starlette.types import Receive, Scope, Send
 
-from accounts.errors import ServiceError, TooLarge
-from teamlore import startup, threads
+from accounts.errors import ServiceError
+from teamlore import bodies, startup, threads
 from teamlore.api import problems
 from teamlore.bridge import DjangoBridge
 from teamlore.mcp.endpoint import McpEndpoint
@@ -34,29 +33,18 @@ class Router:
                 pass
 
     async def _route(self, request: Request, send: Send) -> None:
-        body = await _read_body(request)
-        door = self._mcp if self._mcp.serves(request.scope["path"]) else self._django
-        await door.handle(request, body, send)
+        async with bodies.received(request) as body:
+            if self._mcp.serves(request.scope["path"]):
+                body.seek(0)
+                await self._mcp.handle(request, body.read(), send)
+            else:
+                await self._django.handle(request, body, send)
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
         await threads.run(startup.check_ready)
         async with self._mcp.running():
             yield
-
-
-async def _read_body(request: Request) -> bytes:
-    """Here, and not in a thread, so that a slow upload occupies none."""
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    too_large = TooLarge(f"Send at most {limit // 2**20} MiB in one request.", field="body")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
-    return bytes(body)
 
 
 def _refusal(error: ServiceError) -> Response:

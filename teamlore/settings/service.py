@@ -28,6 +28,7 @@ LLM_TOKENS_PER_DAY = env.number("TEAMLORE_LLM_TOKENS_PER_DAY", 1_000_000)
 WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
 # Holds the longest ingest, even if a client escapes every character of it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+IMPORT_MAX_BYTES = 256 * 1024 * 1024
 
 USE_TZ = True
 TIME_ZONE = "UTC"
