@@ -1,6 +1,7 @@
 """Postgres holds all pending work. Celery only wakes workers, so a lost message loses nothing."""
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 
@@ -9,6 +10,9 @@ from django.db import transaction
 from kombu.exceptions import OperationalError
 
 SLICE_SECONDS = 3
+
+stopping = threading.Event()
+"""Set when the worker is told to stop, so that each task ends after its present step."""
 
 logger = logging.getLogger(__name__)
 
@@ -28,5 +32,5 @@ def wake(task_name: str) -> None:
 def time_slice() -> Iterator[None]:
     """Loop for a few seconds. A task then queues itself again, and lets others have a turn."""
     deadline = time.monotonic() + SLICE_SECONDS
-    while time.monotonic() < deadline:
+    while time.monotonic() < deadline and not stopping.is_set():
         yield

@@ -10,6 +10,8 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Choices, Field, Model
 from psycopg.adapt import Dumper
 
+from accounts import tracing
+
 _FEW_ROWS = 5
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -31,13 +33,13 @@ def register_adapters() -> None:
 
 
 def fetch(query: str, parameters: Parameters = ()) -> list[Any]:
-    with connection.wrap_database_errors, _cursor() as cursor:
+    with tracing.stage("prepared_sql"), connection.wrap_database_errors, _cursor() as cursor:
         return cursor.execute(query, parameters, prepare=True, binary=True).fetchall()
 
 
 def execute(query: str, parameters: Parameters = ()) -> int:
     """Returns the number of rows that were affected."""
-    with connection.wrap_database_errors, _cursor() as cursor:
+    with tracing.stage("prepared_sql"), connection.wrap_database_errors, _cursor() as cursor:
         return cursor.execute(query, parameters, prepare=True).rowcount
 
 

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
-from accounts import sql
+from accounts import sql, tracing
 
 _entered: ContextVar[int | None] = ContextVar("entered_team", default=None)
 
@@ -28,9 +28,10 @@ def enter_team(team_id: int) -> Iterator[None]:
     if _entered.get() is not None:
         raise RuntimeError("Leave one team before entering another.")
     token = _entered.set(team_id)
+    tracing.note_team(team_id)
     try:
         # Durable, because an enclosing transaction would keep the setting after the block.
-        with transaction.atomic(durable=True):
+        with tracing.stage("transaction"), transaction.atomic(durable=True):
             sql.execute(_ENTER, [str(team_id)])
             try:
                 yield

@@ -2,9 +2,8 @@
 
 import asyncio
 import tempfile
-from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
 from io import BytesIO
 from typing import IO
@@ -14,15 +13,16 @@ from django.contrib.auth import SESSION_KEY
 from starlette.requests import Request
 
 from accounts.authentication import authenticate
-from accounts.errors import RateLimited, ServiceError, TooLarge, Unauthenticated, Unavailable
+from accounts.errors import ServiceError, TooLarge, Unauthenticated, Unavailable
 from teamlore import threads
+from teamlore.overload.shares import Shares
 
-# Together with the size limit, these bound the disk that one process uses.
-FILES_AT_ONCE = 4
-FILES_AT_ONCE_PER_SENDER = 2
 LONGEST_SILENCE_SECONDS = 30
+# Bodies up to this size are not counted, so they get through whatever else is arriving.
+SMALL_BYTES = 64 * 1024
 
-_files: Counter[str] = Counter()
+memory = Shares(256 * 2**20, "large requests")
+disk = Shares(4, "large imports")
 
 
 class Stalled(ServiceError):
@@ -30,20 +30,28 @@ class Stalled(ServiceError):
 
 
 @asynccontextmanager
-async def received(request: Request) -> AsyncIterator[IO[bytes]]:
+async def received(request: Request, team_id: int | None) -> AsyncIterator[IO[bytes]]:
     """In memory, unless it is an import too large for that. Only a known sender gets the disk."""
     in_memory = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     is_import = request.method == "POST" and request.scope["path"].endswith("/import")
     chunks = _chunks(request, settings.IMPORT_MAX_BYTES if is_import else in_memory)
     body = BytesIO()
-    async for chunk in chunks:
-        if body.write(chunk) and body.tell() > in_memory:
-            break
-    else:
-        yield body
-        return
-    # The file has no name, so secrets that are not yet redacted go when the process does.
-    with _place_on_disk(await threads.run(_sender, request)), tempfile.TemporaryFile() as file:
+    with ExitStack() as held:
+        async for chunk in chunks:
+            body.write(chunk)
+            if body.tell() > SMALL_BYTES:
+                memory.take(team_id, len(chunk))
+                held.callback(memory.give_back, team_id, len(chunk))
+            if body.tell() > in_memory:
+                break
+        else:
+            yield body
+            return
+        sender = await threads.run(_sender, request)
+        disk.take(sender)
+        held.callback(disk.give_back, sender)
+        # The file has no name, so secrets that are not yet redacted go when the process does.
+        file = held.enter_context(tempfile.TemporaryFile())
         await _write(file, body.getvalue())
         body.close()
         async for chunk in chunks:
@@ -77,21 +85,6 @@ def _sender(request: Request) -> str:
     if user_id := import_module(settings.SESSION_ENGINE).SessionStore(cookie).get(SESSION_KEY):
         return f"user {user_id}"
     raise Unauthenticated("Sign in again, and then send the file.")
-
-
-@contextmanager
-def _place_on_disk(sender: str) -> Iterator[None]:
-    if _files[sender] >= FILES_AT_ONCE_PER_SENDER:
-        raise RateLimited("Wait until your other large imports have been sent.", retry_after=10)
-    if _files.total() >= FILES_AT_ONCE:
-        raise Unavailable("Too many large imports are arriving; try again shortly.")
-    _files[sender] += 1
-    try:
-        yield
-    finally:
-        _files.subtract([sender])
-        if not _files[sender]:
-            del _files[sender]
 
 
 async def _write(file: IO[bytes], data: bytes) -> None:

@@ -14,7 +14,9 @@ from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from starlette.requests import Request
 from starlette.types import Scope, Send
 
+from accounts import tracing
 from accounts.errors import Invalid
+from accounts.principal import Principal
 from teamlore import threads
 
 
@@ -43,7 +45,16 @@ class DjangoBridge(BaseHandler):
         except UnicodeDecodeError:
             raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
         request.META["CONTENT_LENGTH"] = str(length)  # A chunked upload states none.
-        return self.get_response(request)
+        response = self.get_response(request)
+        _describe(request)
+        return response
+
+
+def _describe(request: ASGIRequest) -> None:
+    if (trace := tracing.current.get()) and request.resolver_match:
+        trace.route = f"/{request.resolver_match.route}"
+    if isinstance(principal := getattr(request, "auth", None), Principal):  # DRF leaves it there.
+        tracing.note_team(principal.team_id)
 
 
 async def _stream(parts: Iterator[bytes], request: Request, send: Send) -> None:

@@ -8,6 +8,7 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
 from accounts.errors import ServiceError
+from teamlore.local.errors import StackError
 
 
 def main() -> None:
@@ -18,9 +19,9 @@ def main() -> None:
         import teamlore.settings  # noqa: F401  Django would defer a bad setting's error.
 
         execute_from_command_line(["teamlore", *sys.argv[1:]])
-    except (ImproperlyConfigured, ServiceError) as error:
+    except (ImproperlyConfigured, ServiceError, StackError) as error:
         sys.exit(str(error))
     except OperationalError as error:
-        if "DATABASE_URL" not in os.environ:
+        if not os.environ.keys() & {"DATABASE_URL", "DATABASE_URL_FILE"}:
             sys.exit("No database answers; start one with `teamlore up`, or set DATABASE_URL.")
         sys.exit(f"Cannot use the database in DATABASE_URL: {str(error).splitlines()[0]}")

@@ -14,6 +14,8 @@ from teamlore.local.directory import DataDirectory
 
 T = TypeVar("T")
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
 
 class Environment:
     """The process's variables, over what `teamlore up` recorded in the data directory."""
@@ -29,11 +31,16 @@ class Environment:
         if path := os.environ.get(f"{name}_FILE"):
             try:
                 return Path(path).read_text().strip()
-            except OSError as error:
-                raise ImproperlyConfigured(
-                    f"{name}_FILE is unreadable: {error.strerror}."
-                ) from None
+            except (OSError, UnicodeError) as error:
+                cause = getattr(error, "strerror", "it is not text")
+                raise ImproperlyConfigured(f"{name}_FILE is unreadable: {cause}.") from None
         return os.environ.get(name) or self._recorded.get(name) or default
+
+    def require(self, *names: str) -> None:
+        if missing := [name for name in names if not self.text(name)]:
+            raise ImproperlyConfigured(
+                f"{' and '.join(missing)} must be set, unless `teamlore up` runs the service."
+            )
 
     def number(self, name: str, default: int) -> int:
         return self._read(name, str(default), _whole_number, "a whole number above 0")
@@ -55,11 +62,14 @@ class Environment:
 
     def url(self, name: str, *schemes: str, default: str = "") -> str:
         def check(url: str) -> str:
-            if url and urlsplit(url).scheme not in schemes:
+            parts = urlsplit(url)
+            if url and (parts.scheme not in schemes or "://" not in url or parts.port == 0):
                 raise ValueError
             return url
 
-        return self._read(name, default, check, f"a URL that starts with {schemes[0]}://")
+        return self._read(
+            name, default, check, f"a well-formed URL that starts with {schemes[0]}://"
+        )
 
     def database(self, name: str, default: str) -> dict[str, Any]:
         url = self.url(name, "postgresql", "postgres", default=default)

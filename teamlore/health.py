@@ -1,44 +1,60 @@
-"""Probes. They are answered before the host check, since an orchestrator calls by address."""
+"""Probes. They need no known host, since an orchestrator calls by address, and they wait for none
+of the threads that serve requests, since a busy process is not a dead one."""
 
-from collections.abc import Callable
+import asyncio
+import threading
 
 import redis
 from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from starlette.responses import JSONResponse
 
-from teamlore.startup import check_connection
+from teamlore import startup
 
-View = Callable[[HttpRequest], HttpResponse]
+PATHS = ("/healthz", "/readyz")
 
-
-def answer_probes(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path == "/healthz":
-            return JsonResponse({"status": "alive"})
-        return _readiness() if request.path == "/readyz" else get_response(request)
-
-    return middleware
+draining = threading.Event()
 
 
-def _readiness() -> HttpResponse:
-    """Without Redis jobs wait, but every request is still served."""
-    checks = {"database": _database_answers(), "redis": _redis_answers()}
-    status = "unavailable" if not checks["database"] else "ready" if checks["redis"] else "degraded"
-    return JsonResponse({"status": status, **checks}, status=200 if checks["database"] else 503)
+class Probes:
+    def __init__(self) -> None:
+        self._checking: asyncio.Future[dict[str, bool]] | None = None
+
+    async def answer(self, path: str) -> JSONResponse:
+        if path == "/healthz":
+            return JSONResponse({"status": "alive"})
+        if draining.is_set():
+            return JSONResponse({"status": "draining"}, 503)
+        if self._checking is None or self._checking.done():  # Callers at one time share a check.
+            self._checking = asyncio.ensure_future(asyncio.to_thread(_check))
+        checks = await asyncio.shield(self._checking)
+        if not checks["database"]:
+            return JSONResponse({"status": "unavailable", **checks}, 503)
+        # Without Redis jobs wait, but every request is still served.
+        return JSONResponse({"status": "ready" if checks["redis"] else "degraded", **checks})
 
 
-def _database_answers() -> bool:
+def answer_probes(get_response: object) -> None:
+    raise MiddlewareNotUsed("The router answers probes.")
+
+
+def _check() -> dict[str, bool]:
+    return {"database": _database_serves(), "redis": _redis_answers()}
+
+
+def _database_serves() -> bool:
     try:
-        check_connection()
+        return startup.database_fault() is None
     except DatabaseError:
         return False
-    return True
 
 
 def _redis_answers() -> bool:
     try:
-        with redis.from_url(settings.REDIS_URL, socket_timeout=1, retry=None) as client:
+        with redis.from_url(
+            settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=None
+        ) as client:
             return bool(client.ping())
     except redis.RedisError:
         return False

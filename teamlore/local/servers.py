@@ -44,7 +44,7 @@ def start_postgres(directory: DataDirectory, supervisor: Supervisor) -> None:
         kill_signal="QUIT",  # An immediate one, which unlike KILL takes its backends along.
         options=account.process_options,
     )
-    supervisor.start(child, ready=lambda: _postgres_answers(directory))
+    supervisor.start(child, ready=lambda: postgres_answers(directory))
     _create_database(directory)
 
 
@@ -109,7 +109,7 @@ def _create_cluster(directory: DataDirectory, account: Account) -> None:
     staging.rename(directory.cluster)
 
 
-def _postgres_answers(directory: DataDirectory) -> bool:
+def postgres_answers(directory: DataDirectory) -> bool:
     try:
         connect_as_superuser(directory).close()
     except psycopg.OperationalError:

@@ -30,6 +30,7 @@ _RECORDED = (
     "TEAMLORE_PUBLIC_URL",
     "TEAMLORE_EMBEDDING_MODEL",
     "TEAMLORE_MODEL_DIR",
+    "TEAMLORE_LOG_FORMAT",
 )
 
 
@@ -63,6 +64,17 @@ def run(directory: DataDirectory, address: Address) -> None:
         )
         _run_to_end(_teamlore("The welcome", environment, "welcome"), lock)
         supervisor.watch()
+
+
+@contextmanager
+def database_running(directory: DataDirectory) -> Iterator[None]:
+    """Start Postgres alone for the length of the block, unless `up` is running it."""
+    if servers.postgres_answers(directory):
+        yield
+        return
+    with _exclusive(directory) as lock, Supervisor(keep_open=[lock]) as supervisor:
+        servers.start_postgres(directory, supervisor)
+        yield
 
 
 def _begin_stopping(*_: object) -> None:
@@ -123,6 +135,7 @@ def _settle_environment(directory: DataDirectory, address: Address) -> dict[str,
         "DATABASE_URL": directory.database_url,
         "REDIS_URL": directory.redis_url,
         "TEAMLORE_SECRET_KEY": directory.secret_key.read_text().strip(),
+        "TEAMLORE_LOG_FORMAT": "plain",
     }
     environment = (
         {name: value for name, value in defaults.items() if f"{name}_FILE" not in os.environ}

@@ -13,7 +13,7 @@ from typing import Any
 from teamlore.local.errors import StackError
 
 POLL_SECONDS = 0.05
-STOP_SECONDS = 15
+STOP_SECONDS = 25
 START_SECONDS = 120
 LONGEST_PAUSE_SECONDS = 10
 

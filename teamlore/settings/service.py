@@ -26,6 +26,7 @@ LLM_TIMEOUT = env.number("TEAMLORE_LLM_TIMEOUT", 60)
 LLM_TOKENS_PER_DAY = env.number("TEAMLORE_LLM_TOKENS_PER_DAY", 1_000_000)
 
 WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
+WEB_QUEUE = env.number("TEAMLORE_WEB_QUEUE", 128)
 # Holds the longest ingest, even if a client escapes every character of it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 IMPORT_MAX_BYTES = 256 * 1024 * 1024
@@ -35,15 +36,28 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 _database = env.database("DATABASE_URL", default=DATA_DIR.database_url)
-_pool = {"min_size": 1, "max_size": max(WEB_THREADS, 8) + 2, "timeout": 10}
+_pool = {
+    "min_size": 1,
+    "max_size": max(WEB_THREADS, 8) + 2,
+    "timeout": 10,
+    # Start again every two seconds, where the pool's own pauses would grow to minutes.
+    "reconnect_timeout": 2,
+    "reconnect_failed": lambda pool: pool.check(),
+}
+PREPARED_STATEMENTS = env.choice("TEAMLORE_PREPARED_STATEMENTS", "auto", "on", "off")
+BACKUP_DATABASE_URL = env.url("TEAMLORE_BACKUP_DATABASE_URL", "postgresql", "postgres")
 DATABASES = {
     "default": _database
     | {
+        "ENGINE": "teamlore.postgres",
         "CONN_MAX_AGE": 0,
-        "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,  # PgBouncer's transaction mode has none.
         "OPTIONS": {
             "connect_timeout": 5,
+            # After a failover the old server may never answer, nor hang up.
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "tcp_user_timeout": 30_000,
             "prepare_threshold": 5,  # Django's own cursors never prepare; `accounts.sql` does.
             # With no database configured, a pool would only wait where a plain connection fails.
             "pool": _pool if env.text("DATABASE_URL") else False,
@@ -78,14 +92,19 @@ CELERY_BEAT_SCHEDULE = {
     }.items()
 }
 
+LOG_FORMAT = env.choice("TEAMLORE_LOG_FORMAT", "json", "plain")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "teamlore.logs.PlainFormatter"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "json": {"()": "teamlore.logs.JsonFormatter"},
+        "plain": {"()": "teamlore.logs.PlainFormatter"},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "teamlore.requests": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
         "mcp": {"level": "CRITICAL"},  # It logs the requests that it rejects, text and all.
         **{app: {"level": "INFO"} for app in ("teamlore", "ingest", "memory", "accounts")},
     },

@@ -60,12 +60,12 @@ def test_a_stranger_gets_no_disk(http):
 
 def test_one_team_cannot_take_every_place_on_disk(owner, outsider):
     with ExitStack() as uploads:
-        for _ in range(bodies.FILES_AT_ONCE_PER_SENDER):
+        for _ in range(2):
             uploads.enter_context(begin_upload(owner))
-        wait_for(lambda: bodies._files.total() == bodies.FILES_AT_ONCE_PER_SENDER)
+        wait_for(lambda: bodies.disk.taken == 2)
         assert owner.request("POST", "/import", content=bytes(2 * MIB)).status_code == 429
         outsider.ok("POST", "/import", content=bytes(2 * MIB))
-    wait_for(lambda: not bodies._files)
+    wait_for(lambda: bodies.disk.taken == bodies.memory.taken == 0)
 
 
 def test_an_upload_that_stops_is_given_up(owner, monkeypatch):

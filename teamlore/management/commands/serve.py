@@ -1,22 +1,46 @@
+import signal
+import sys
+from types import FrameType
 from typing import Any
 
 import uvicorn
 from django.core.management.base import CommandParser
+from prometheus_client import REGISTRY
 
-from teamlore import startup
-from teamlore.management.base import DatabaseCommand
+from teamlore import health, metrics, startup
+from teamlore.environment import LOOPBACK
+from teamlore.management.base import ProcessCommand, port_number
+from teamlore.settings.service import env
+
+FINISH_SECONDS = 20
 
 
-class Command(DatabaseCommand):
-    help = "Serve REST and MCP."
+class Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        health.draining.set()
+        super().handle_exit(sig, frame)
+
+
+class Command(ProcessCommand):
+    help = "Serve REST, MCP and the dashboard."
 
     def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
         parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=port_number, default=8000)
+        parser.add_argument(
+            "--drain-seconds",
+            type=int,
+            default=0,
+            help="When told to stop, fail /readyz but serve for this long, until proxies notice.",
+        )
 
-    def handle(self, *, host: str, port: int, **_: Any) -> None:
+    def handle(self, *, host: str, port: int, drain_seconds: int, **_: Any) -> None:
+        if host not in LOOPBACK:
+            env.require("TEAMLORE_PUBLIC_URL")
         startup.check_ready()
-        uvicorn.run(
+        REGISTRY.register(metrics.Backlog())
+        config = uvicorn.Config(
             "teamlore.asgi:application",
             host=host,
             port=port,
@@ -26,5 +50,9 @@ class Command(DatabaseCommand):
             access_log=False,
             server_header=False,
             timeout_keep_alive=75,  # Longer than a proxy's, which must be the one to hang up.
-            timeout_graceful_shutdown=10,
+            timeout_lame_duck=drain_seconds,
+            timeout_graceful_shutdown=FINISH_SECONDS,
         )
+        for number in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises it again after draining.
+            signal.signal(number, lambda *_: sys.exit(0))
+        Server(config).run()

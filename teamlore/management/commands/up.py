@@ -4,11 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from teamlore.environment import origin
+from teamlore.environment import LOOPBACK, origin
 from teamlore.local import stack
-from teamlore.local.errors import StackError
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from teamlore.management.base import port_number
 
 
 class Command(BaseCommand):
@@ -16,18 +14,13 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=port_number, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
         parser.add_argument("--public-url", help="The URL at which other machines reach it.")
 
     def handle(self, *, host: str, port: int, public_url: str | None, **_: Any) -> None:
-        if not 0 < port < 2**16:
-            raise CommandError("--port must be from 1 to 65535.")
         address = stack.Address(host, port, _public_url(host, port, public_url))
-        try:
-            stack.run(settings.DATA_DIR, address)
-        except StackError as error:
-            raise SystemExit(str(error)) from None
+        stack.run(settings.DATA_DIR, address)
 
 
 def _public_url(host: str, port: int, given: str | None) -> str:

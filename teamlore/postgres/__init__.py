@@ -1,0 +1,1 @@
+"""Django's Postgres backend, with what a hosted service needs on top."""
