@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse
 from teamlore import startup
 
 PATHS = ("/healthz", "/readyz")
+PATIENCE_SECONDS = 5
 
 draining = threading.Event()
 
@@ -28,7 +29,10 @@ class Probes:
             return JSONResponse({"status": "draining"}, 503)
         if self._checking is None or self._checking.done():  # Callers at one time share a check.
             self._checking = asyncio.ensure_future(asyncio.to_thread(_check))
-        checks = await asyncio.shield(self._checking)
+        try:
+            checks = await asyncio.wait_for(asyncio.shield(self._checking), PATIENCE_SECONDS)
+        except TimeoutError:  # A pooler takes a query, and holds it until Postgres is back.
+            checks = {"database": False}
         if not checks["database"]:
             return JSONResponse({"status": "unavailable", **checks}, 503)
         # Without Redis jobs wait, but every request is still served.

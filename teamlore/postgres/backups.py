@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import psycopg
 from django.conf import settings
@@ -34,7 +34,7 @@ def back_up(file: Path) -> Path:
     with _database_running(), _connect(name, url) as database, _staging(file) as staging:
         if not _one(database, _SEES_ALL):
             raise CommandError(f"The role in {name} needs BYPASSRLS, or it sees no team's rows.")
-        _run("pg_dump", database, url, "--format=custom", stdout=staging)
+        _run("pg_dump", database, url, "--format=custom", f"--file={staging}")
     return file
 
 
@@ -100,17 +100,16 @@ def _one(database: psycopg.Connection, query: str) -> Any:
 
 
 @contextmanager
-def _staging(file: Path) -> Iterator[IO[bytes]]:
+def _staging(file: Path) -> Iterator[str]:
     try:
         descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     except OSError as error:
         raise CommandError(f"Cannot write to {file.parent}: {error.strerror}.") from None
     try:
-        with os.fdopen(descriptor, "wb") as staging:
-            yield staging
-            os.fsync(descriptor)
+        yield name
         Path(name).rename(file)
     finally:
+        os.close(descriptor)
         Path(name).unlink(missing_ok=True)
 
 
@@ -123,13 +122,7 @@ def _require_backup(file: Path) -> None:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
 
 
-def _run(
-    name: str,
-    database: psycopg.Connection,
-    url: str,
-    *arguments: str,
-    stdout: IO[bytes] | None = None,
-) -> None:
+def _run(name: str, database: psycopg.Connection, url: str, *arguments: str) -> None:
     """The password goes in the environment, since other users can read a command line."""
     parts: dict[str, Any] = conninfo_to_dict(url)
     password = {"PGPASSWORD": parts.pop("password")} if "password" in parts else {}
@@ -137,7 +130,6 @@ def _run(
     result = subprocess.run(
         [program, "--no-password", f"--dbname={make_conninfo(**parts)}", *arguments],
         env=os.environ | password,
-        stdout=stdout,
         stderr=subprocess.PIPE,
         text=True,
         check=False,

@@ -31,6 +31,8 @@ def test_a_variable_overrides_what_up_recorded_and_a_file_overrides_both(
         ("https://example.com/lore", lambda env: env.origin("X", "")),
         ("example.com", lambda env: env.origin("X", "")),
         ("sqlite:///hunter2", lambda env: env.database("X", "")),
+        ("redis://:hunter2@host:port", lambda env: env.url("X", "redis")),
+        ("redis:6379", lambda env: env.url("X", "redis")),
         ("postgresql://a:hunter2@host:port/db", lambda env: env.database("X", "")),
     ],
 )

@@ -1,0 +1,19 @@
+-- Run once with psql 15 or later, as the server's administrator. The passwords come from the
+-- variables DATABASE_PASSWORD and BACKUP_PASSWORD.
+\set ON_ERROR_STOP on
+\getenv database_password DATABASE_PASSWORD
+\getenv backup_password BACKUP_PASSWORD
+
+-- The service's role owns the tables, and their row-level security binds it all the same.
+CREATE ROLE teamlore LOGIN PASSWORD :'database_password';
+-- An administrator who is no superuser needs this to give the role a database.
+GRANT teamlore TO CURRENT_USER;
+CREATE DATABASE teamlore OWNER teamlore ENCODING 'UTF8' TEMPLATE template0;
+
+\connect teamlore
+CREATE EXTENSION IF NOT EXISTS vector;
+
+-- For `teamlore backup` alone: it reads every team's rows, and can change nothing.
+CREATE ROLE teamlore_backup LOGIN BYPASSRLS PASSWORD :'backup_password';
+ALTER DEFAULT PRIVILEGES FOR ROLE teamlore GRANT SELECT ON TABLES TO teamlore_backup;
+ALTER DEFAULT PRIVILEGES FOR ROLE teamlore GRANT SELECT ON SEQUENCES TO teamlore_backup;

@@ -1,0 +1,81 @@
+"""Each migration since the last release must be safe to run while that release serves."""
+
+import pytest
+from django.contrib.postgres.operations import AddIndexConcurrently
+from django.db import migrations, models
+from django.db.migrations.loader import MigrationLoader
+
+from accounts.migration_operations import IsolateByTeam
+from tests.migration_rules import hazards
+
+# At each release, move these on to its last migrations.
+RELEASED = [
+    ("accounts", "0003_plans"),
+    ("ingest", "0002_isolate_by_team"),
+    ("memory", "0003_recent_concepts"),
+]
+OURS = {"accounts", "ingest", "memory", "teamlore"}
+INDEX = models.Index(fields=["name"], name="by_name")
+
+
+@pytest.fixture(scope="module")
+def loader():
+    return MigrationLoader(None)
+
+
+def judge(loader, *operations, **attributes):
+    released = loader.project_state(RELEASED)
+    made = type("Migration", (migrations.Migration,), {"operations": operations, **attributes})
+    return hazards(made("new", "accounts"), released, released)
+
+
+def test_new_migrations_are_safe_under_the_last_release(loader):
+    released = loader.project_state(RELEASED)
+    old = {node for last in RELEASED for node in loader.graph.forwards_plan(last)}
+    found = [
+        hazard
+        for node, migration in loader.graph.nodes.items()
+        if node[0] in OURS and node not in old
+        for hazard in hazards(migration, loader.project_state(node, at_end=False), released)
+    ]
+    assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        migrations.AddField("team", "size", models.IntegerField(default=0)),
+        migrations.AddField("team", "size", models.IntegerField(null=True, db_index=True)),
+        migrations.RemoveField("team", "epoch"),
+        migrations.RenameField("team", "epoch", "era"),
+        migrations.RenameModel("Usage", "Reading"),
+        migrations.DeleteModel("Usage"),
+        migrations.AlterModelTable("team", "teams"),
+        migrations.AlterField("team", "name", models.CharField(max_length=10)),
+        migrations.AlterField("team", "name", models.CharField(max_length=100, db_column="x")),
+        migrations.AlterField("team", "epoch", models.BigIntegerField(default=0)),
+        migrations.AlterField("team", "deleted_at", models.DateTimeField()),
+        migrations.AddIndex("team", INDEX),
+        migrations.AddConstraint("team", models.UniqueConstraint(fields=["name"], name="one")),
+        migrations.RunSQL("DROP TABLE accounts_usage"),
+        migrations.SeparateDatabaseAndState([migrations.RemoveField("team", "epoch")]),
+    ],
+    ids=lambda operation: operation.describe(),
+)
+def test_what_would_break_or_block_the_last_release_is_found(loader, operation):
+    assert len(judge(loader, operation)) == 1
+    assert not judge(loader, operation, safe_because="The last release no longer uses it.")
+
+
+def test_additions_and_anything_on_a_new_table_pass(loader):
+    assert not judge(
+        loader,
+        migrations.AddField("team", "size", models.IntegerField(db_default=0)),
+        migrations.AddField("team", "note", models.TextField(null=True)),
+        migrations.AlterField("team", "name", models.CharField(max_length=200, null=True)),
+        AddIndexConcurrently("team", INDEX),
+        migrations.CreateModel("Note", [("name", models.TextField())]),
+        migrations.AddField("note", "size", models.IntegerField(default=0)),
+        migrations.AddIndex("note", INDEX),
+        IsolateByTeam("accounts_note"),
+    )

@@ -1,0 +1,38 @@
+import pytest
+from django.conf import settings
+from django.db import OperationalError, connection
+from psycopg.errors import LockNotAvailable
+
+from accounts import sql
+from teamlore.local.servers import connect_as_superuser
+from teamlore.postgres import base
+
+
+@pytest.fixture
+def superuser(stack):
+    with connect_as_superuser(settings.DATA_DIR, "teamlore") as database:
+        yield database
+
+
+def test_statements_are_prepared_on_a_direct_connection(stack):
+    query = "SELECT statement FROM pg_prepared_statements"
+    assert (query,) in sql.fetch(query)
+
+
+def test_a_pool_full_of_dead_connections_fails_no_request(owner, superuser):
+    connection.close()
+    idle = [connection.pool.getconn() for _ in range(8)]
+    for each in idle:
+        superuser.execute("SELECT pg_terminate_backend(%s, 5000)", [each.info.backend_pid])
+        connection.pool.putconn(each)
+    for _ in range(3):
+        assert owner.memories() == []
+
+
+def test_a_migration_gives_up_a_lock_that_requests_would_queue_behind(superuser, monkeypatch):
+    monkeypatch.setattr(base, "MIGRATION_LOCK_TIMEOUT", "50ms")
+    with superuser.transaction():
+        superuser.execute("SELECT FROM accounts_team")
+        with pytest.raises(OperationalError) as raised, connection.schema_editor() as editor:
+            editor.execute("LOCK TABLE accounts_team")
+    assert isinstance(raised.value.__cause__, LockNotAvailable)
