@@ -4,12 +4,18 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
+from functools import cache
 
+import redis
 from celery import current_app
+from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
 SLICE_SECONDS = 3
+# With this many messages waiting no worker is asleep. More wake-ups would only stand in front of
+# the scheduled tasks until those expired.
+ENOUGH_WAITING = 8
 
 stopping = threading.Event()
 """Set when the worker is told to stop, so that each task ends after its present step."""
@@ -22,8 +28,9 @@ def wake(task_name: str) -> None:
 
     def send() -> None:
         try:
-            current_app.send_task(task_name, retry=False, expires=60)
-        except OperationalError:
+            if _redis().llen(current_app.conf.task_default_queue) < ENOUGH_WAITING:
+                current_app.send_task(task_name, retry=False, expires=60)
+        except (OperationalError, redis.RedisError):
             logger.warning("Redis is unreachable; %s waits for the next sweep.", task_name)
 
     transaction.on_commit(send, robust=True)
@@ -34,3 +41,17 @@ def time_slice() -> Iterator[None]:
     deadline = time.monotonic() + SLICE_SECONDS
     while time.monotonic() < deadline and not stopping.is_set():
         yield
+
+
+def redis_answers() -> bool:
+    try:
+        return bool(_redis().ping())
+    except redis.RedisError:
+        return False
+
+
+@cache
+def _redis() -> redis.Redis:
+    return redis.from_url(
+        settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=None
+    )

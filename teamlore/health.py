@@ -4,12 +4,11 @@ of the threads that serve requests, since a busy process is not a dead one."""
 import asyncio
 import threading
 
-import redis
-from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
 from django.db import DatabaseError
 from starlette.responses import JSONResponse
 
+from accounts import background
 from teamlore import startup
 
 PATHS = ("/healthz", "/readyz")
@@ -44,21 +43,11 @@ def answer_probes(get_response: object) -> None:
 
 
 def _check() -> dict[str, bool]:
-    return {"database": _database_serves(), "redis": _redis_answers()}
+    return {"database": _database_serves(), "redis": background.redis_answers()}
 
 
 def _database_serves() -> bool:
     try:
         return startup.database_fault() is None
     except DatabaseError:
-        return False
-
-
-def _redis_answers() -> bool:
-    try:
-        with redis.from_url(
-            settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=None
-        ) as client:
-            return bool(client.ping())
-    except redis.RedisError:
         return False

@@ -34,10 +34,16 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(_entry(record))
 
 
+class OnlyExceptions(logging.Filter):
+    def filter(self, record: logging.LogRecord) -> bool:
+        return bool(record.exc_info)
+
+
 def record_request(trace: tracing.Trace, method: str, status: int) -> None:
     if _requests.isEnabledFor(logging.INFO):
         fields = {
             "method": method if method in HTTPMethod.__members__ else "other",
+            "route": trace.route,
             "status": status,
             "ms": round(1000 * (perf_counter() - trace.started), 1),
         }
@@ -73,10 +79,12 @@ def _message(record: logging.LogRecord) -> str:
     exception's message."""
     if record.name.startswith(_TRUSTED):
         return record.getMessage()
+    if record.name == "django.request":
+        return "A request failed."
     wording = record.msg if isinstance(record.msg, str) else type(record.msg).__name__
     return re.sub(r"%(\(\w+\))?[sdr]", "_", wording.partition("\n")[0])
 
 
 def _ids() -> dict[str, Any]:
     trace = tracing.current.get()
-    return {"request_id": trace.id, "team_id": trace.team_id, "route": trace.route} if trace else {}
+    return {"request_id": trace.id, "team_id": trace.team_id} if trace else {}

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 
-# A team floods once it has wanted several threads, without a let-up, for this long.
+# A team floods once it has kept a crowd of requests in hand for a while, or a throng at all.
 CROWD = 3
-FLOOD_SECONDS = 1.0
+CROWD_SECONDS = 1.0
+THRONG = 20
 # Others count as present for this long after their last request.
 PRESENCE_SECONDS = 5.0
+# Since its last turn: how long a flood gives way to others, and waits for its own slow request.
+GIVE_WAY_SECONDS = 0.1
 SLOW_SECONDS = 1.0
 
 
@@ -19,8 +22,12 @@ SLOW_SECONDS = 1.0
 class _Lane:
     running: int = 0
     waiting: deque[asyncio.Future[None]] = field(default_factory=deque)
-    crowded_since: float = inf
+    floods_from: float = inf
     served_at: float = -inf
+
+    @property
+    def in_hand(self) -> int:
+        return self.running + len(self.waiting)
 
 
 class Turns:
@@ -31,7 +38,7 @@ class Turns:
     """
 
     def __init__(self, threads: int) -> None:
-        self.free = threads
+        self.free = self._threads = threads
         self._most_for_one = max(threads * 3 // 4, 1)
         self._lanes: dict[Hashable, _Lane] = {}
         self._latest_team: Hashable = None
@@ -39,9 +46,8 @@ class Turns:
 
     async def take(self, team: Hashable, patience: float | None = None) -> None:
         """Raises TimeoutError if no turn comes within `patience` seconds."""
-        lane = self._arrive(team)
         turn = asyncio.get_running_loop().create_future()
-        lane.waiting.append(turn)
+        lane = self._arrive(team, turn)
         self._hand_out()
         if turn.done():
             return
@@ -63,21 +69,22 @@ class Turns:
         self._tidy(team, lane)
         self._hand_out()
 
-    def _arrive(self, team: Hashable) -> _Lane:
+    def _arrive(self, team: Hashable, turn: asyncio.Future[None]) -> _Lane:
         now = monotonic()
         if team != self._latest_team:
             self._latest_team, self._another_at = team, self._latest_at
         self._latest_at = now
         lane = self._lanes.get(team) or self._lanes.setdefault(team, _Lane())
-        if lane.running + len(lane.waiting) + 1 >= CROWD:
-            lane.crowded_since = min(lane.crowded_since, now)
+        lane.waiting.append(turn)
+        if lane.in_hand >= CROWD:
+            grace = CROWD_SECONDS if lane.in_hand < THRONG else 0
+            lane.floods_from = min(lane.floods_from, now + grace)
         return lane
 
     def _tidy(self, team: Hashable, lane: _Lane) -> None:
-        wanted = lane.running + len(lane.waiting)
-        if wanted <= 1:
-            lane.crowded_since = inf
-        if not wanted:
+        if lane.in_hand <= 1:
+            lane.floods_from = inf
+        if not lane.in_hand:
             del self._lanes[team]
 
     def _hand_out(self) -> None:
@@ -97,6 +104,9 @@ class Turns:
 
     def _allowance(self, team: Hashable, lane: _Lane, now: float) -> int:
         others_at = self._another_at if team == self._latest_team else self._latest_at
-        floods = now - lane.crowded_since > FLOOD_SECONDS and now - others_at < PRESENCE_SECONDS
-        stuck_behind_a_slow_one = now - lane.served_at > SLOW_SECONDS
-        return 1 if floods and not stuck_behind_a_slow_one else self._most_for_one
+        floods = now >= lane.floods_from and now - others_at < PRESENCE_SECONDS
+        waited = now - lane.served_at
+        if not floods or (lane.running and waited > SLOW_SECONDS):
+            return self._most_for_one
+        others_run = self._threads - self.free > lane.running
+        return 0 if others_run and waited < GIVE_WAY_SECONDS else 1

@@ -79,6 +79,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # None is acknowledged late.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Every task is safe to run early, so no file.
@@ -100,10 +102,12 @@ LOGGING = {
         "json": {"()": "teamlore.logs.JsonFormatter"},
         "plain": {"()": "teamlore.logs.PlainFormatter"},
     },
+    "filters": {"exceptions": {"()": "teamlore.logs.OnlyExceptions"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["exceptions"]},  # It would call each 503 an error.
         "teamlore.requests": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
         "mcp": {"level": "CRITICAL"},  # It logs the requests that it rejects, text and all.
         **{app: {"level": "INFO"} for app in ("teamlore", "ingest", "memory", "accounts")},

@@ -58,7 +58,7 @@ def test_teams_take_turns_however_many_requests_each_has_waiting(now):
 def test_a_flood_gets_one_thread_only_while_others_are_present(now, others, threads):
     async def scenario():
         queue = Queue(8)
-        await queue.arrive("a" * 30 + others)
+        await queue.arrive("a" * 19 + others)
         await queue.finish(others)
         for _ in range(2):
             now[0] += 0.6
@@ -68,6 +68,19 @@ def test_a_flood_gets_one_thread_only_while_others_are_present(now, others, thre
             now[0] += 2
             await queue.arrive("a")
             assert 8 - queue.turns.free == 2
+
+    asyncio.run(scenario())
+
+
+def test_a_throng_is_a_flood_at_once_and_gives_way_but_not_for_ever(now):
+    async def scenario():
+        queue = Queue(8)
+        await queue.arrive("a" * 30 + "b")
+        await queue.finish("a" * 6)
+        assert "".join(queue.served) == "aaaaaab"
+        now[0] += 0.2
+        await queue.arrive("c")
+        assert "".join(queue.served) == "aaaaaabca"
 
     asyncio.run(scenario())
 
