@@ -66,9 +66,12 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
         )
 
 
-def forget_memory(principal: Principal, memory_id: UUID) -> Memory:
+def forget_memory(principal: Principal, memory_id: UUID, *, strict: bool = False) -> Memory:
+    """`strict` refuses one that was forgotten or superseded before."""
     with enter_team(principal.team_id):
         [engram] = access.lock(principal, [memory_id])
+        if strict and engram.status in RETIRED:
+            raise Conflict(f"This memory is {engram.status} already.", field="id")
         with Change(principal, "forgotten") as change:
             changes.forget(change, engram)
         return records.load(principal, [engram.id])[0]
@@ -85,10 +88,12 @@ def archive_memory(principal: Principal, memory_id: UUID) -> Memory:
         return records.load(principal, [engram.id])[0]
 
 
-def restore_memory(principal: Principal, memory_id: UUID) -> Memory:
-    """Bring back a memory that was forgotten, superseded or archived."""
+def restore_memory(principal: Principal, memory_id: UUID, *, strict: bool = False) -> Memory:
+    """Bring back a memory that was forgotten or archived, or, unless `strict`, superseded."""
     with enter_team(principal.team_id):
         [engram] = access.lock(principal, [memory_id])
+        if strict and engram.status not in (Status.ARCHIVED, Status.FORGOTTEN):
+            raise Conflict(f"This memory is {engram.status}, not archived.", field="id")
         with Change(principal, "restored") as change:
             changes.restore(change, engram)
         return records.load(principal, [engram.id])[0]

@@ -1,11 +1,23 @@
 """Sessions are made on first use, by the caller's own name for them."""
 
 import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
+from pydantic import BaseModel
 
 from accounts import sql
-from accounts.principal import Principal
+from accounts.errors import NotFound
+from accounts.namespace_names import EVERY
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import namespaces
+from memory.lifecycle.upkeep import IDLE_SESSION
+from memory.models import Session
+from memory.secrets import redact_json
 
 _EXTEND = """
     INSERT INTO memory_session AS s (
@@ -23,6 +35,17 @@ _EXTEND = """
 """
 
 
+class OwnSession(BaseModel):
+    id: int
+    key: str
+    namespace: str
+    length: int
+    participants: list[str]
+    state: dict[str, Any]
+    started_at: datetime
+    ended_at: datetime | None
+
+
 def extend(principal: Principal, namespace_id: int, key: str, count: int) -> tuple[int, range]:
     """Returns the session's id, and the next `count` positions in it."""
     parameters = principal.attribution | {
@@ -35,3 +58,68 @@ def extend(principal: Principal, namespace_id: int, key: str, count: int) -> tup
     }
     [(session_id, length)] = sql.fetch(_EXTEND, parameters)
     return session_id, range(length - count, length)
+
+
+def begin(
+    principal: Principal,
+    namespace: str | None,
+    participants: Sequence[str] = (),
+    **state: Any,
+) -> OwnSession:
+    """Open a session under a key that we choose. `state` is the door's to fill and to read."""
+    key = str(uuid.uuid4())
+    with enter_team(principal.team_id):
+        space = namespaces.writable(principal, redact_json(namespace)[0])
+        session_id, _ = extend(principal, space.id, key, 0)
+        Session.objects.filter(id=session_id).update(
+            participants=redact_json(list(participants))[0], state=redact_json(state)[0]
+        )
+        return to_write_in(principal, key)
+
+
+def to_write_in(principal: Principal, key: str) -> OwnSession:
+    """Open or not."""
+    principal.require(Scope.WRITE, "add to a session")
+    with enter_team(principal.team_id):
+        session = _own(principal).filter(key=key).order_by("id").first()
+    if session is None:
+        raise NotFound("You have no session with this id; start one.")
+    return _as_own(session)
+
+
+def only_open(principal: Principal, key: str | None, having: str) -> OwnSession | None:
+    """The open session with this in its state: the one that is named, or else the only one."""
+    with enter_team(principal.team_id):
+        sessions = _own(principal, [EVERY] if key else None).filter(
+            ended_at=None, active_at__gt=timezone.now() - IDLE_SESSION, state__has_key=having
+        )
+        found = list((sessions.filter(key=key) if key else sessions)[:2])
+    return _as_own(found[0]) if len(found) == 1 else None
+
+
+def note(principal: Principal, session: OwnSession, **state: Any) -> None:
+    principal.require(Scope.WRITE, "change a session")
+    with enter_team(principal.team_id):
+        row = _own(principal).select_for_update(of=["self"], no_key=True).get(id=session.id)
+        row.state, row.active_at = row.state | redact_json(state)[0], timezone.now()
+        row.save(update_fields=["state", "active_at"])
+
+
+def end(principal: Principal, key: str, outcome: str = "") -> OwnSession:
+    """In every namespace that it wrote to."""
+    principal.require(Scope.WRITE, "end a session")
+    with enter_team(principal.team_id):
+        _own(principal).filter(key=key).update(ended_at=timezone.now(), outcome=outcome)
+        return to_write_in(principal, key)
+
+
+def _own(principal: Principal, names: Sequence[str] | None = (EVERY,)) -> QuerySet[Session]:
+    return Session.objects.select_related("namespace").filter(
+        team_id=principal.team_id,
+        namespace_id__in=namespaces.readable_ids(principal, names),
+        actor=principal.actor,
+    )
+
+
+def _as_own(session: Session) -> OwnSession:
+    return OwnSession.model_validate(vars(session) | {"namespace": session.namespace.name})

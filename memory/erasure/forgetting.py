@@ -61,6 +61,20 @@ class Forgotten(BaseModel):
     change: UUID | None = Field(description="Once they are forgotten, the change to undo.")
 
 
+class Removal(BaseModel):
+    count: int
+    left: int = Field(description="Matching memories that are not the caller's alone to forget.")
+    change: UUID | None
+
+    @property
+    def in_words(self) -> str:
+        undoing = f" Undoing change {self.change} brings them back." if self.change else ""
+        return (
+            f"Forgot {self.count} of your own memories.{undoing} Left {self.left} that are a "
+            "teammate's, pinned or approved for the team, or in another namespace."
+        )
+
+
 def forget_many(principal: Principal, request: Forgetting) -> Forgotten:
     principal.require(Scope.WRITE, "forget memories")
     if not request.model_fields_set - {"confirm"}:
@@ -77,10 +91,23 @@ def forget_many(principal: Principal, request: Forgetting) -> Forgotten:
             raise Conflict(
                 "These memories have changed since the preview; ask for a new one.", field="confirm"
             )
-        change_id = _forget(principal, sorted(found)) if request.confirm else None
+        with Change(principal, "forgotten") as change:
+            _forget(change, sorted(found) if request.confirm else [])
+        change_id = change.id if request.confirm else None
         sample = records.load(principal, list(found)[::-1][:SAMPLE])
     confirm = None if request.confirm else token
     return Forgotten(count=len(found), left=left, sample=sample, confirm=confirm, change=change_id)
+
+
+def forget_own(
+    change: Change, engrams: QuerySet[Engram], namespace_id: int | None = None
+) -> Removal:
+    """With no preview, even an admin reaches only their own. Call this inside the team."""
+    standing = engrams.exclude(status__in=RETIRED)
+    within = standing.filter(namespace_id=namespace_id) if namespace_id else standing
+    ids = sorted(_own(change.principal, within).values_list("id", flat=True))
+    _forget(change, ids)
+    return Removal(count=len(ids), left=standing.count(), change=change.id if ids else None)
 
 
 def _matching(principal: Principal, request: Forgetting) -> QuerySet[Engram]:
@@ -92,8 +119,10 @@ def _matching(principal: Principal, request: Forgetting) -> QuerySet[Engram]:
 
 def _forgettable(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[Engram]:
     """In bulk, a member reaches only their own memories, and none that the team has adopted."""
-    if Scope.ADMIN in principal.scopes:
-        return engrams
+    return engrams if Scope.ADMIN in principal.scopes else _own(principal, engrams)
+
+
+def _own(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[Engram]:
     adopted = Q(pinned=True) | Q(held=False, namespace__review=Namespace.Review.FIRST)
     return engrams.filter(Q(namespace__owner__isnull=False) | ~adopted, actor=principal.actor)
 
@@ -104,10 +133,8 @@ def _token(uuids: Iterable[UUID]) -> str:
     return ordered[-1].hex + digest[:16]
 
 
-def _forget(principal: Principal, ids: list[int]) -> UUID:
-    with Change(principal, "forgotten") as change:
-        for start in range(0, len(ids), BATCH):
-            batch = access.locked(Engram.objects.filter(id__in=ids[start : start + BATCH]))
-            change.set_state(batch, status=Status.FORGOTTEN)
-            change.flush()
-    return change.id
+def _forget(change: Change, ids: list[int]) -> None:
+    for start in range(0, len(ids), BATCH):
+        batch = access.locked(Engram.objects.filter(id__in=ids[start : start + BATCH]))
+        change.set_state(batch, status=Status.FORGOTTEN)
+        change.flush()

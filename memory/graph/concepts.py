@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Value
+from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Sum, Value
 from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
@@ -22,6 +22,7 @@ from memory.models.graph import SignsField
 
 MAX_EVIDENCE = 20
 MIN_SIMILARITY = 0.35
+OF_EVIDENCE = ("namespace", "document", "engram")
 # Enough recent mentions to fill a page of distinct concepts, without reading the whole graph.
 _MENTIONS_PER_CONCEPT = 20
 
@@ -54,6 +55,7 @@ class Evidence(BaseModel):
     ontology: str
     epoch: int
     at: datetime
+    client: str
     filename: str | None
     job: UUID | None
     memory: UUID | None
@@ -162,11 +164,7 @@ def details(mentions: QuerySet[Mention], concept_id: UUID) -> ConceptDetails:
     if label is None:
         raise NotFound("There is no concept with this id.", field="id")
     quoted = own.filter(is_alias=False)
-    latest = list(
-        quoted.select_related("namespace", "document", "engram").order_by("-epoch", "-id")[
-            :MAX_EVIDENCE
-        ]
-    )
+    latest = list(quoted.select_related(*OF_EVIDENCE).order_by("-epoch", "-id")[:MAX_EVIDENCE])
     return ConceptDetails(
         id=concept_id,
         label=label,
@@ -174,7 +172,7 @@ def details(mentions: QuerySet[Mention], concept_id: UUID) -> ConceptDetails:
         ontologies=sorted(own.values_list("ontology", flat=True).distinct()),
         epoch=latest[0].epoch or 0,
         mentions=quoted.count(),
-        evidence=[_evidence(one, quote) for one in latest for quote in one.quotes][:MAX_EVIDENCE],
+        evidence=[evidence(one, quote) for one in latest for quote in one.quotes][:MAX_EVIDENCE],
     )
 
 
@@ -186,6 +184,10 @@ def names_of(mentions: QuerySet[Mention], concept_ids: Iterable[UUID]) -> dict[U
     for concept_id, label, count in counted:
         uses[concept_id][label] = count
     return {concept_id: counts.most_common(1)[0][0] for concept_id, counts in uses.items()}
+
+
+def count_quotes(mentions: QuerySet[Mention]) -> int:
+    return mentions.aggregate(total=Sum("quotes__len", default=0))["total"]
 
 
 def _first_of_each(mentions: Iterable[Mention]) -> list[ConceptSummary]:
@@ -200,13 +202,14 @@ def _first_of_each(mentions: Iterable[Mention]) -> list[ConceptSummary]:
     ]
 
 
-def _evidence(mention: Mention, quote: str) -> Evidence:
+def evidence(mention: Mention, quote: str) -> Evidence:
     return Evidence(
         quote=quote,
         namespace=mention.namespace.name,
         ontology=mention.ontology,
         epoch=mention.epoch or 0,
         at=mention.created_at,
+        client=source.client if (source := mention.document or mention.engram) else "",
         filename=mention.document.filename if mention.document else None,
         job=mention.document.uuid if mention.document else None,
         memory=mention.engram.uuid if mention.engram else None,

@@ -23,6 +23,10 @@ def _encode(encoder: Encoder, text: str) -> Vector:
     return encoder.encode(text).vector
 
 
+def similarity(text: str, other: str) -> float:
+    return round(min(float(vector_of(text) @ vector_of(other)), 1), 3)
+
+
 def meaning_of(label: str, quotes: Sequence[str]) -> Vector:
     return unit(vector_of(label) + CONTEXT_WEIGHT * vector_of(quotes[0] if quotes else label))
 

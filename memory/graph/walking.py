@@ -1,6 +1,7 @@
 """Follow links between concepts: neighbours, and the path from one to another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
@@ -20,6 +21,9 @@ APPEARS_WITH_CONFIDENCE = 0.3
 MAX_HOPS = 6
 MENTIONS_PER_STEP = 1000
 
+Types = Collection[str] | None
+"""The types of link to follow. None is all."""
+
 
 class NeighbourRequest(Input):
     depth: Annotated[int, Field(ge=1, le=5), fields.Number] = 1
@@ -34,6 +38,8 @@ class Link(BaseModel):
     type: str
     confidence: float
     quote: str = Field(description="The evidence; empty for a link by meaning.")
+    memory: UUID | None = Field(description="The memory that it comes from, if not a document.")
+    at: datetime
 
     def other_end(self, concept_id: UUID) -> UUID:
         return self.target if concept_id == self.source else self.source
@@ -48,20 +54,27 @@ class Subgraph(BaseModel):
     links: list[Link]
 
 
-def get_neighbours(principal: Principal, concept_id: UUID, request: NeighbourRequest) -> Subgraph:
+def get_neighbours(
+    principal: Principal, concept_id: UUID, request: NeighbourRequest, types: Types = None
+) -> Subgraph:
     with enter_team(principal.team_id):
-        return neighbours(readable_mentions(principal), concept_id, request.depth, request.limit)
+        mentions = readable_mentions(principal)
+        return neighbours(mentions, concept_id, request.depth, request.limit, types)
 
 
-def get_path(principal: Principal, start: UUID, goal: UUID) -> Subgraph:
+def get_path(
+    principal: Principal, start: UUID, goal: UUID, hops: int = MAX_HOPS, types: Types = None
+) -> Subgraph:
     with enter_team(principal.team_id):
-        return path(readable_mentions(principal), start, goal)
+        return path(readable_mentions(principal), start, goal, hops, types)
 
 
-def neighbours(mentions: QuerySet[Mention], start: UUID, depth: int, limit: int) -> Subgraph:
+def neighbours(
+    mentions: QuerySet[Mention], start: UUID, depth: int, limit: int, types: Types = None
+) -> Subgraph:
     _require(mentions, start)
     distances, links = {start: 0}, {}
-    for distance, near, link in _walk(mentions, start, depth):
+    for distance, near, link in _walk(mentions, start, depth, types):
         far = link.other_end(near)
         if far in distances or len(distances) <= limit:
             distances.setdefault(far, distance)
@@ -69,12 +82,14 @@ def neighbours(mentions: QuerySet[Mention], start: UUID, depth: int, limit: int)
     return _subgraph(mentions, distances, links.values())
 
 
-def path(mentions: QuerySet[Mention], start: UUID, goal: UUID) -> Subgraph:
-    """A shortest path, in order. It is empty when there is none within `MAX_HOPS`."""
+def path(
+    mentions: QuerySet[Mention], start: UUID, goal: UUID, hops: int = MAX_HOPS, types: Types = None
+) -> Subgraph:
+    """A shortest path, in order. It is empty when there is none within `hops`."""
     _require(mentions, start)
     _require(mentions, goal)
     arrived_by: dict[UUID, Link] = {}
-    for _, near, link in _walk(mentions, start, MAX_HOPS if start != goal else 0):
+    for _, near, link in _walk(mentions, start, hops if start != goal else 0, types):
         arrived_by.setdefault(link.other_end(near), link)
         if goal in arrived_by:
             break
@@ -88,12 +103,16 @@ def path(mentions: QuerySet[Mention], start: UUID, goal: UUID) -> Subgraph:
     return _subgraph(mentions, distances, reversed(links))
 
 
-def _walk(mentions: QuerySet[Mention], start: UUID, depth: int) -> Iterator[tuple[int, UUID, Link]]:
+def _walk(
+    mentions: QuerySet[Mention], start: UUID, depth: int, types: Types
+) -> Iterator[tuple[int, UUID, Link]]:
     """Breadth first and in both directions, the surest links first."""
     seen, frontier = {start}, {start}
     for distance in range(1, depth + 1):
         reached = set()
         for link in links_of(mentions, frontier):
+            if types is not None and link.type not in types:
+                continue
             near = link.source if link.source in frontier else link.target
             reached.add(link.other_end(near))
             yield distance, near, link
@@ -121,12 +140,17 @@ def links_of(mentions: QuerySet[Mention], concept_ids: Iterable[UUID]) -> list[L
 def _stated(mentions: QuerySet[Mention], own: list[Mention]) -> Iterator[Link]:
     edges = list(Edge.objects.filter(Q(source__in=own) | Q(target__in=own)).order_by("id"))
     ends = {end for edge in edges for end in (edge.source_id, edge.target_id)}
-    concept_of = dict(mentions.filter(id__in=ends).values_list("id", "concept_id"))
+    rows = mentions.filter(id__in=ends).values_list(
+        "id", "concept_id", "engram__uuid", "created_at", named=True
+    )
+    readable = {row.id: row for row in rows}
     for edge in edges:
-        if edge.source_id in concept_of and edge.target_id in concept_of:
+        if (source := readable.get(edge.source_id)) and (target := readable.get(edge.target_id)):
             yield Link(
-                source=concept_of[edge.source_id],
-                target=concept_of[edge.target_id],
+                source=source.concept_id,
+                target=target.concept_id,
+                memory=source.engram__uuid,
+                at=source.created_at,
                 type=edge.type,
                 confidence=edge.confidence,
                 quote=edge.quote,
@@ -139,11 +163,14 @@ def _sharing_a_sentence(mentions: QuerySet[Mention], own: list[Mention]) -> Iter
         engram_id__in={mention.engram_id for mention in own} - {None}
     )
     others = mentions.filter(same_source, quotes__overlap=list(concept_in)).order_by("-salience")
-    for concept_id, quotes in others.values_list("concept_id", "quotes")[:MENTIONS_PER_STEP]:
+    rows = others.values_list("quotes", "concept_id", "engram__uuid", "created_at")
+    for quotes, concept_id, memory, at in rows[:MENTIONS_PER_STEP]:
         for quote in concept_in.keys() & quotes:
             yield Link(
                 source=concept_in[quote],
                 target=concept_id,
+                memory=memory,
+                at=at,
                 type=APPEARS_WITH,
                 confidence=APPEARS_WITH_CONFIDENCE,
                 quote=quote,

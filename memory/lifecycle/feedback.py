@@ -33,3 +33,10 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
         if feedback.signal == "helpful" and has_faded(engram):
             change.set_state([engram], "restored", status=engram.live_status)
         return records.load(principal, [engram.id])[0]
+
+
+def note_neutral(principal: Principal, memory_id: UUID) -> None:
+    """It shows in the memory's history, and changes nothing."""
+    principal.require(Scope.WRITE, "give feedback")
+    with enter_team(principal.team_id), Change(principal, "neutral") as change:
+        change.note(access.find(principal, memory_id))

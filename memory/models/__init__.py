@@ -1,3 +1,4 @@
+from memory.models.clients import ClientSettings
 from memory.models.documents import Chunk, Document
 from memory.models.engrams import LIVE, Engram, Status
 from memory.models.graph import Concept, Edge, Mention, UnlinkedEngram
@@ -19,6 +20,7 @@ __all__ = [
     "LIVE",
     "ActiveDay",
     "Chunk",
+    "ClientSettings",
     "Concept",
     "Derivation",
     "Document",

@@ -54,6 +54,7 @@ class Session(Attributed):
     summary = models.TextField(blank=True)
     open_items = ArrayField(models.TextField(), default=list)
     outcome = models.CharField(max_length=20, blank=True)
+    state = models.JSONField(default=dict, db_default={}, help_text="Such as a default scope.")
     started_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)

@@ -14,7 +14,7 @@ from memory.kinds import Kind
 from memory.namespaces import NamespaceNames
 from memory.search.scope import Scope
 
-_SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
+SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
 _UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"
 _BELIEVED = "e.recorded_at <= %(then)s AND (e.retired_at IS NULL OR e.retired_at > %(then)s)"
 # A memory that was forgotten then, and restored later, shows that only in its events.
@@ -47,21 +47,19 @@ class Filters(Input):
             raise Invalid("Give a time that is not before since.", field="until")
         return self
 
+    def scope(self, principal: Principal, namespace_ids: Sequence[int]) -> Scope:
+        scope = self._by_status(principal, namespace_ids)
+        for name, condition in _CONDITIONS.items():
+            if value := getattr(self, name):
+                scope = scope.where(condition, **{name: value})
+        return scope.of_kinds(self.kinds) if self.kinds else scope
 
-def scope_of(principal: Principal, filters: Filters, namespace_ids: Sequence[int]) -> Scope:
-    scope = _by_status(principal, filters, namespace_ids)
-    for name, condition in _CONDITIONS.items():
-        if value := getattr(filters, name):
-            scope = scope.where(condition, **{name: value})
-    return scope.of_kinds(filters.kinds) if filters.kinds else scope
-
-
-def _by_status(principal: Principal, filters: Filters, namespace_ids: Sequence[int]) -> Scope:
-    if not (filters.as_of or filters.include_archived):
-        return Scope.of_live(principal.team_id, namespace_ids, principal.actor)
-    scope = Scope(principal.team_id, namespace_ids).where_usually(
-        f"{_SHOWN} AND {_BELIEVED}", actor=principal.actor, then=filters.as_of or timezone.now()
-    )
-    if filters.as_of:
-        scope = scope.where(_NOT_RETIRED_THEN)
-    return scope if filters.include_archived else scope.where_usually(_UNEXPIRED)
+    def _by_status(self, principal: Principal, namespace_ids: Sequence[int]) -> Scope:
+        if not (self.as_of or self.include_archived):
+            return Scope.of_live(principal.team_id, namespace_ids, principal.actor)
+        scope = Scope(principal.team_id, namespace_ids).where_usually(
+            f"{SHOWN} AND {_BELIEVED}", actor=principal.actor, then=self.as_of or timezone.now()
+        )
+        if self.as_of:
+            scope = scope.where(_NOT_RETIRED_THEN)
+        return scope if self.include_archived else scope.where_usually(_UNEXPIRED)

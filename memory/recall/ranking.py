@@ -17,6 +17,7 @@ EVERYTHING = "*"
 # Listed memories match by what they are, not by their words, so they have set scores.
 LISTED = 0.6
 LISTED_IN_PASSING = 0.4
+FAVOUR = 0.1
 _OVERVIEW_KINDS = (Kind.DECISION, Kind.PREFERENCE, Kind.TASK)
 
 
@@ -58,6 +59,18 @@ def rank(text: str, asking: Asking) -> list[Ranked]:
         best.setdefault(ranked.id, ranked)
     places = enumerate(best.values())
     return [one for place, one in places if place < asking.limit or one.id in asking.also]
+
+
+def favour(entity: str, ranked: list[Ranked], text: str, asking: Asking) -> list[Ranked]:
+    """No score crosses the border of relevance or of sameness, and `*` stays in order of time."""
+    own = asking.scope.where("lower(e.entity) = lower(%(favoured)s)", favoured=entity)
+    if text.strip() == EVERYTHING or not own.some(1):
+        return ranked
+    best = {one.id: one for one in ranked}
+    for one in rank(text, replace(asking, scope=own)):
+        if scoring.RELEVANT <= one.score < scoring.SAME_STATEMENT:
+            best[one.id] = replace(one, score=min(one.score + FAVOUR, scoring.CEILING))
+    return sorted(best.values(), key=lambda one: -one.score)
 
 
 def _answer(query: Query, asking: Asking) -> list[Ranked]:
@@ -120,7 +133,9 @@ def _asked_for(query: Query, scope: Scope) -> Scope:
         scope = scope.where(
             "e.occurred_at >= %(period_start)s AND e.occurred_at < %(period_end)s", **span
         )
-    return scope.of_kinds(query.kinds) if query.kinds else scope
+    # "Decisions and issues" asks for an overview, and of raw events that is the latest ones.
+    wants_events = query.lists_kinds and scope.kinds == {Kind.EPISODE}
+    return scope.of_kinds(query.kinds) if query.kinds and not wants_events else scope
 
 
 def _listed(scope: Scope, limit: int, score: float, reason: str) -> Iterator[Ranked]:

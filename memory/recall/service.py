@@ -6,9 +6,10 @@ from accounts.tenancy import enter_team
 from memory import fields, namespaces, records
 from memory.lifecycle import uses
 from memory.recall import past, standing
-from memory.recall.filters import Filters, scope_of
-from memory.recall.ranking import Asking, Ranked, rank
+from memory.recall.filters import Filters
+from memory.recall.ranking import Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
+from memory.recall.selection import Selection
 from memory.records import Memory
 from memory.redaction import scrub
 from memory.search import passages
@@ -25,6 +26,10 @@ class RecallRequest(Filters):
     limit: fields.Limit = 10
     min_score: fields.Share = Field(RELEVANT, description="0 gives the best there is.")
     explain: fields.Switch = False
+
+
+class Search(RecallRequest, Selection):
+    """A recall with the finer filters."""
 
 
 class Reason(BaseModel):
@@ -44,16 +49,21 @@ class RecallResults(BaseModel):
     message: str | None = Field(None, description="Says so when nothing is relevant.")
 
 
-def recall(principal: Principal, request: RecallRequest) -> RecallResults:
+def recall(
+    principal: Principal, request: RecallRequest, *, favouring: str | None = None
+) -> RecallResults:
+    """`favouring` is an entity whose relevant memories gain a little on the others."""
     request, _ = scrub(request)
     with enter_team(principal.team_id):
         spaces = namespaces.readable(principal, request.namespaces)
-        scope = scope_of(principal, request, [space.id for space in spaces])
+        scope = request.scope(principal, [space.id for space in spaces])
         now = request.as_of or timezone.now()
         earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
         asking = Asking(scope, spaces, request.limit + SPARE, now, earlier=earlier)
         lowest = min(request.min_score, RELEVANT)
         ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
+        if favouring:
+            ranked = favour(favouring, ranked, request.query, asking)
         found = records.load_fields(principal, [one.id for one in ranked])
         ranked = standing.adjust([one for one in ranked if one.id in found], found)
         ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]

@@ -1,0 +1,30 @@
+"""The latest concepts, for an agent that is about to start work."""
+
+from django.db.models import Exists, OuterRef, Q
+
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory.graph import concepts
+from memory.models import Flag, Status
+
+
+def latest_concepts(
+    principal: Principal, limit: int, ontology: str | None = None, *, approved_only: bool = False
+) -> list[concepts.ConceptSummary]:
+    """Newest first. Half the places are kept for the caller's own, however busy the team is."""
+    with enter_team(principal.team_id):
+        mentions = concepts.readable_mentions(principal, None)
+        if approved_only:
+            disputes = Flag.objects.filter(
+                engram=OuterRef("engram"), reason=Flag.Reason.DISPUTED, settled_at=None
+            )
+            approved = Q(document__approved=True) | Q(engram__status=Status.ACTIVE)
+            mentions = mentions.filter(approved, ~Exists(disputes))
+        if ontology:
+            return concepts.recent(mentions.filter(ontology=ontology), limit)
+        everyones = concepts.recent(mentions, limit)
+        own = concepts.recent(mentions.filter(ontology=principal.signature), limit // 2)
+    chosen = list(dict.fromkeys(concept.id for concept in [*own, *everyones]))[:limit]
+    shown = {concept.id for concept in everyones}
+    in_order = [*everyones, *(concept for concept in own if concept.id not in shown)]
+    return [concept for concept in in_order if concept.id in chosen]
