@@ -2,8 +2,10 @@
 
 import json
 import re
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -15,63 +17,67 @@ from starlette.types import Message, Send
 
 from accounts.admission import admit
 from accounts.errors import Unavailable
-from accounts.inputs import Input
-from accounts.namespace_names import NamespaceName
-from accounts.principal import Principal
 from memory.redaction import scrub
 from teamlore import threads
 from teamlore.api import problems
-from teamlore.mcp.server import PRINCIPAL, build_server
+from teamlore.mcp.dialect import Caller, Dialect
+from teamlore.mcp.dialects import DIALECTS
+from teamlore.mcp.server import CALLER, build_server
+
+NAMESPACE_HEADER = "Teamlore-Namespace"
+"""Stands for `?namespace=`, for a client that can work out a header but not a URL."""
 
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
-class Connection(Input):
-    """The query of an MCP URL."""
-
-    namespace: NamespaceName | None = None
-
-
 class McpEndpoint:
     def __init__(self) -> None:
-        self._manager = StreamableHTTPSessionManager(
-            build_server(),
-            stateless=True,
-            json_response=True,
-            security_settings=_allowed_hosts_and_origins(),
-            max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-        )
+        self._managers = {
+            path: StreamableHTTPSessionManager(
+                build_server(dialect),
+                stateless=True,
+                json_response=True,
+                security_settings=_allowed_hosts_and_origins(),
+                max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            )
+            for path, dialect in DIALECTS.items()
+        }
 
     def serves(self, path: str) -> bool:
         """With and without the slash, because clients lose their token on a redirect."""
-        return path.removesuffix("/") == "/mcp"
+        return path.removesuffix("/") in DIALECTS
 
-    def running(self) -> AbstractAsyncContextManager[None]:
-        return self._manager.run()
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for manager in self._managers.values():
+                await stack.enter_async_context(manager.run())
+            yield
 
     async def handle(self, request: Request, body: bytes, send: Send) -> None:
         async def receive() -> Message:
             return unread.pop() if unread else await request.receive()
 
         unread: list[Message] = [{"type": "http.request", "body": _without_half_pairs(body)}]
-        principal = await threads.run(_caller, request)
+        path = request.scope["path"].removesuffix("/")
+        caller = await threads.run(_caller, request, DIALECTS[path])
         if request.method != "POST":  # The SDK would open a stream that never carries anything.
             await Response(status_code=405, headers={"Allow": "POST"})(request.scope, receive, send)
         else:
-            await self._manager.handle_request(
-                {**request.scope, PRINCIPAL: principal}, receive, send
-            )
+            scope = {**request.scope, CALLER: caller}
+            await self._managers[path].handle_request(scope, receive, send)
 
 
-def _caller(request: Request) -> Principal:
+def _caller(request: Request, dialect: Dialect) -> Caller:
     try:
         principal = admit(request.headers.get("authorization", ""), request.scope["path"])
     except (OperationalError, InterfaceError):
         raise Unavailable(problems.DATABASE_AWAY) from None
+    from_header = ("namespace", unquote(request.headers.get(NAMESPACE_HEADER, "")))
     # A client's template leaves `?namespace=` behind when it has no value for it.
-    given = {name: value for name, value in request.query_params.items() if value}
-    connection, _ = scrub(Connection.parse(given))
-    return replace(principal, home_namespace=connection.namespace)
+    given = {name: value for name, value in [from_header, *request.query_params.items()] if value}
+    connection, _ = scrub(dialect.connection.parse(given))
+    return Caller(replace(principal, home_namespace=connection.namespace), connection)
 
 
 def _without_half_pairs(body: bytes) -> bytes:

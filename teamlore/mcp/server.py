@@ -1,6 +1,8 @@
-"""The SDK's server, answering from our tools."""
+"""The SDK's server, answering from one dialect."""
 
 import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import mcp_types as types
@@ -8,56 +10,120 @@ from django.db import InterfaceError, OperationalError
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
-from accounts.errors import ServiceError
+from accounts.errors import ServiceError, Unavailable
 from accounts.inputs import printable
-from accounts.principal import Principal
 from teamlore import __version__, threads
 from teamlore.api import problems
-from teamlore.mcp import native
+from teamlore.mcp.dialect import Caller, Dialect, Resources
 
-PRINCIPAL = "teamlore.principal"
+CALLER = "teamlore.caller"
 
 logger = logging.getLogger(__name__)
 
 
-def build_server() -> Server[Any]:
+def build_server(dialect: Dialect) -> Server[Any]:
+    """The SDK announces a capability for each kind of handler that it is given."""
+    handlers: dict[str, Callable[..., Any]] = {
+        "on_list_tools": partial(_list_tools, dialect),
+        "on_call_tool": partial(_call_tool, dialect),
+    }
+    if dialect.prompts:
+        handlers["on_list_prompts"] = partial(_list_prompts, dialect)
+        handlers["on_get_prompt"] = partial(_get_prompt, dialect)
+    if dialect.resources:
+        handlers["on_list_resources"] = partial(_list_resources, dialect.resources)
+        handlers["on_list_resource_templates"] = partial(_list_templates, dialect.resources)
+        handlers["on_read_resource"] = partial(_read_resource, dialect.resources)
+    served: dict[str, Any] = {name: _served(handler) for name, handler in handlers.items()}
     return Server(
-        "teamlore",
+        dialect.name,
         version=__version__,
-        instructions=native.INSTRUCTIONS,
-        on_list_tools=_list_tools,
-        on_call_tool=_call_tool,
+        instructions=dialect.instructions,
         get_tool_input_schema=lambda name: None,  # Or each call would first list all the tools.
+        **served,
     )
 
 
-async def _list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[tool.listing for tool in native.TOOLS])
+def _served(handler: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+    async def serve(context: ServerRequestContext[Any], parameters: object) -> Any:
+        assert context.request is not None
+        try:
+            return await threads.run(handler, context.request.scope[CALLER], parameters)
+        except MCPError:
+            raise
+        except ServiceError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        except (OperationalError, InterfaceError):
+            raise MCPError(types.INTERNAL_ERROR, problems.DATABASE_AWAY) from None
+        except Exception:
+            # On older protocol versions the SDK would send the exception's text to the caller.
+            logger.exception("An MCP request failed.")
+            raise MCPError(types.INTERNAL_ERROR, problems.OUR_FAULT) from None
+
+    return serve
 
 
-async def _call_tool(
-    context: ServerRequestContext[Any], call: types.CallToolRequestParams
+def _list_tools(dialect: Dialect, caller: Caller, _: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=dialect.listing(caller))
+
+
+def _call_tool(
+    dialect: Dialect, caller: Caller, call: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    tool = next((tool for tool in native.TOOLS if tool.name == call.name), None)
-    if tool is None:
-        raise MCPError(types.INVALID_PARAMS, f"There is no tool {printable(call.name)}.")
+    arguments = call.arguments or {}
     try:
-        return await threads.run(tool.call, _principal(context), call.arguments or {})
+        tool = dialect.find(caller, call.name)
+        if tool is None:
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {printable(call.name)}.")
+        return dialect.answer(tool, tool.call(caller.principal, arguments))
     except ServiceError as error:
-        return _failure(str(error))
+        return dialect.failure(error, call.name, arguments)
     except (OperationalError, InterfaceError):
-        return _failure(problems.DATABASE_AWAY)
-    except Exception:
-        # On older protocol versions the SDK would send the exception's text to the caller.
-        logger.exception("The tool %s failed.", tool.name)
-        raise MCPError(types.INTERNAL_ERROR, problems.OUR_FAULT) from None
+        return dialect.failure(Unavailable(problems.DATABASE_AWAY), call.name, arguments)
 
 
-def _principal(context: ServerRequestContext[Any]) -> Principal:
-    assert context.request is not None
-    return context.request.scope[PRINCIPAL]
+def _list_prompts(dialect: Dialect, caller: Caller, _: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(
+        prompts=[
+            types.Prompt(
+                name=prompt.name,
+                description=prompt.description,
+                arguments=[
+                    types.PromptArgument(name=name, description=one["description"], required=False)
+                    for name, one in prompt.schema["properties"].items()
+                ],
+            )
+            for prompt in dialect.prompts
+        ]
+    )
 
 
-def _failure(message: str) -> types.CallToolResult:
-    """A result rather than a protocol error, so that the model reads it and can put it right."""
-    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+def _get_prompt(
+    dialect: Dialect, caller: Caller, request: types.GetPromptRequestParams
+) -> types.GetPromptResult:
+    prompt = next((prompt for prompt in dialect.prompts if prompt.name == request.name), None)
+    if prompt is None:
+        raise MCPError(types.INVALID_PARAMS, f"There is no prompt {printable(request.name)}.")
+    text = types.TextContent(text=prompt.call(caller.principal, request.arguments or {}))
+    return types.GetPromptResult(
+        description=prompt.description, messages=[types.PromptMessage(role="user", content=text)]
+    )
+
+
+def _list_resources(resources: Resources, caller: Caller, _: object) -> types.ListResourcesResult:
+    return resources.listing(caller.principal)
+
+
+def _list_templates(
+    resources: Resources, caller: Caller, _: object
+) -> types.ListResourceTemplatesResult:
+    return types.ListResourceTemplatesResult(resource_templates=resources.templates)
+
+
+def _read_resource(
+    resources: Resources, caller: Caller, request: types.ReadResourceRequestParams
+) -> types.ReadResourceResult:
+    try:
+        return resources.read(caller.principal, request.uri)
+    except ServiceError as error:
+        raise MCPError(types.INVALID_PARAMS, str(error), {"uri": request.uri}) from None

@@ -1,38 +1,43 @@
 """What a tool is, in any dialect."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, get_type_hints
 
 import mcp_types as types
-from pydantic import BaseModel
 
+from accounts.errors import Invalid
 from accounts.inputs import Input
 from accounts.principal import Principal
+from teamlore.mcp.arguments import coerce
 from teamlore.schemas import flat_schema
 
 # Limits that no sensible call comes near. They are still enforced; listing them costs tokens.
 _UNLISTED = {"maxLength", "minLength", "maxItems", "additionalProperties", "format"}
-_UNSET = (None, "", "null")
+
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
-    arguments: type[Input]
-    run: Callable[[Principal, Any], BaseModel]
-    describe: Callable[[Any], str]
-    """The result in a few lines, for the model."""
+    run: Callable[[Principal, Any], Any]
+    """The type of its second parameter is the tool's schema."""
+    describe: Callable[[Any], str] | None = None
+    """The result in a few lines, for the model, where the dialect does not send it whole."""
     read_only: bool = False
+    actions: tuple["Tool", ...] = ()
+    """The tools that it passes calls on to, by its `action` argument."""
 
     @cached_property
-    def schema(self) -> dict[str, Any]:
-        schema = flat_schema(self.arguments)
-        properties = {name: _brief(value) for name, value in schema["properties"].items()}
-        return schema | {"properties": properties}
+    def arguments(self) -> type[Input]:
+        return list(get_type_hints(self.run).values())[1]
+
+    @cached_property
+    def schema(self) -> Json:
+        return listed_schema(self.arguments)
 
     @cached_property
     def listing(self) -> types.Tool:
@@ -47,43 +52,59 @@ class Tool:
             annotations=hints,
         )
 
-    def call(self, principal: Principal, arguments: Mapping[str, Any]) -> types.CallToolResult:
-        result = self.run(principal, self.arguments.parse(coerce(arguments, self.schema)))
-        return types.CallToolResult(
-            content=[types.TextContent(text=self.describe(result))],
-            structured_content=result.model_dump(mode="json"),
-        )
+    def call(self, principal: Principal, arguments: Mapping[str, Any]) -> Any:
+        return self.run(principal, self.arguments.parse(coerce(arguments, self.schema)))
+
+    def action(self, name: object) -> "Tool":
+        for action in self.actions:
+            if action.name == name:
+                return action
+        names = ", ".join(action.name for action in self.actions)
+        raise Invalid(f"Unknown action. Use one of {names}.", field="action")
 
 
-def coerce(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
-    """Undo what clients do to arguments: stringified values, and "" or "null" for unset ones."""
-    coerced = {}
-    for name, value in arguments.items():
-        declared = schema["properties"].get(name)
-        if declared is None:
-            coerced[name] = value  # Validation refuses it by name.
-        elif name in schema.get("required", ()) or value not in _UNSET:
-            coerced[name] = _as_type(value, declared)
-            if coerced[name] == [] and declared.get("minItems"):
-                del coerced[name]
-    return coerced
+class ActionTool(Tool):
+    """Several tools under one name, with all their arguments side by side."""
+
+    def __init__(self, name: str, purpose: str, *actions: Tool) -> None:
+        lines = [purpose, *(f"- {action.name}: {action.description}" for action in actions)]
+        read_only = all(action.read_only for action in actions)
+        super().__init__(name, "\n".join(lines), self.call, read_only=read_only, actions=actions)
+
+    @cached_property
+    def schema(self) -> Json:
+        properties: Json = {"action": {"type": "string", "enum": [a.name for a in self.actions]}}
+        for action in self.actions:
+            for name, declared in action.schema["properties"].items():
+                properties[name] = _in_common(properties.get(name, declared), declared)
+        return {"type": "object", "properties": properties, "required": ["action"]}
+
+    def call(self, principal: Principal, arguments: Mapping[str, Any]) -> Any:
+        """An argument of another action is refused, unless a client only filled in its default."""
+        action = self.action(arguments.get("action"))
+        own = {k: v for k, v in arguments.items() if k in action.schema["properties"]}
+        others = {k: v for k, v in arguments.items() if k not in own and k != "action"}
+        unread = {k: v for k, v in coerce(others, self.schema).items() if not self._is_idle(k, v)}
+        return action.call(principal, own | unread)
+
+    def _is_idle(self, name: str, value: Any) -> bool:
+        declarations = (action.schema["properties"].get(name) for action in self.actions)
+        return any(value in ([], declared.get("default")) for declared in declarations if declared)
 
 
-def _as_type(value: Any, declared: Mapping[str, Any]) -> Any:
-    if declared["type"] == "string":
-        return str(value) if type(value) in (int, float) else value
-    if not isinstance(value, str):
-        return value
-    try:
-        parsed = json.loads(value.lower() if declared["type"] == "boolean" else value)
-    except (ValueError, RecursionError):
-        parsed = value
-    if declared["type"] == "array" and not isinstance(parsed, list) and not value.startswith("["):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    return parsed
+@cache
+def listed_schema(arguments: type[Input]) -> Json:
+    schema = flat_schema(arguments)
+    properties = {name: _brief(value) for name, value in schema["properties"].items()}
+    return schema | {"properties": properties}
 
 
-def _brief(declared: dict[str, Any]) -> dict[str, Any]:
+def _in_common(one: Json, other: Json) -> Json:
+    agreed = {name: value for name, value in one.items() if other.get(name) == value}
+    return agreed | {name: one[name] for name in ("description",) if name in one}
+
+
+def _brief(declared: Json) -> Json:
     brief = {name: value for name, value in declared.items() if name not in _UNLISTED}
     if declared.get("format") == "date-time":
         brief.setdefault("description", "ISO 8601.")

@@ -5,13 +5,8 @@ from mcp import MCPError
 
 from memory.briefing.layout import count_tokens
 from teamlore.mcp import native
-from tests.support import PROTOCOLS, texts, work
-
-both_protocols = pytest.mark.parametrize("mode", PROTOCOLS)
-
-
-def text_of(result):
-    return result.content[0].text
+from tests.mcp_support import both_protocols, text_of
+from tests.support import texts, work
 
 
 def raw_call(caller, name, arguments, path="/mcp"):
@@ -188,3 +183,33 @@ def test_an_empty_list_is_unset_and_a_boolean_may_be_capitalised(owner):
     owner.remember("Tea is free.")
     result = owner.call_tool("recall", {"query": "tea", "namespaces": "[]", "explain": "True"})
     assert result.structured_content["results"][0]["explain"]
+
+
+@both_protocols
+def test_prompts_load_context_and_wrap_up(owner, mode):
+    owner.remember("Never force-push to main.")
+
+    async def use(client):
+        names = [prompt.name for prompt in (await client.list_prompts()).prompts]
+        with pytest.raises(MCPError, match="mode"):
+            await client.get_prompt("load_context", {"mode": "loud"})
+        return [(await client.get_prompt(name)).messages[0].content.text for name in names]
+
+    context, wrap_up = owner.mcp(use, mode=mode)
+    assert "force-push" in context
+    assert "call remember" in wrap_up
+
+
+@both_protocols
+def test_memories_are_resources(owner, outsider, mode):
+    memory, foreign = owner.remember("Tea is free."), outsider.remember("Coffee is not.")
+
+    async def use(client):
+        [resource] = (await client.list_resources()).resources
+        [template] = (await client.list_resource_templates()).resource_templates
+        for unknown in (foreign["id"], "nonsense"):
+            with pytest.raises(MCPError, match="There is no"):
+                await client.read_resource(template.uri_template.format(id=unknown))
+        return (await client.read_resource(resource.uri)).contents[0].text
+
+    assert json.loads(owner.mcp(use, mode=mode)) == owner.reread(memory)

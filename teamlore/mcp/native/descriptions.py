@@ -32,12 +32,12 @@ def written(memory: Written) -> str:
         lines += map(_line, memory.conflicts)
     if memory.similar:
         lines += ["These say much the same:", *map(_line, memory.similar)]
-    return "\n".join([*lines, *_redacted(memory.redactions)])
+    return "\n".join([*lines, *redacted(memory.redactions)])
 
 
 def revised(memory: Edited) -> str:
     return "\n".join(
-        [f"Now at version {memory.version}:", _line(memory), *_redacted(memory.redactions)]
+        [f"Now at version {memory.version}:", _line(memory), *redacted(memory.redactions)]
     )
 
 
@@ -49,7 +49,7 @@ def forgotten(memory: Memory) -> str:
 
 def submitted(job: Submitted) -> str:
     opening = "This text was saved before, as" if job.duplicate else "Saved as"
-    return "\n".join([f"{opening} job {job.id} ({job.status}).", *_redacted(job.redactions)])
+    return "\n".join([f"{opening} job {job.id} ({job.status}).", *redacted(job.redactions)])
 
 
 def explored(found: Exploration) -> str:
@@ -75,7 +75,7 @@ def _item(text: str) -> str:
     return f"{wording.BULLET} {wording.one_line(text, MAX_ITEM_CHARS)}"
 
 
-def _redacted(redactions: list[Redaction]) -> list[str]:
+def redacted(redactions: list[Redaction]) -> list[str]:
     kinds = ", ".join(sorted({redaction.kind for redaction in redactions}))
     return [f"Secrets were removed before saving: {kinds}."] if kinds else []
 

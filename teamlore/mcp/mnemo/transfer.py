@@ -1,0 +1,98 @@
+"""Export and import, as JSON lines inside a call. REST takes files of any size."""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import WithJsonSchema
+
+from accounts.errors import Invalid, TooLarge
+from accounts.inputs import Input
+from accounts.principal import Principal
+from memory import browsing, labelling
+from memory.browsing import Order
+from memory.models import Status
+from memory.recall.selection import Selection
+from memory.writing import NewMemory
+from teamlore.mcp.arguments import NoArguments
+from teamlore.mcp.dialect import as_json
+from teamlore.mcp.mnemo.records import Labels, records
+from teamlore.mcp.mnemo.writing import New
+from teamlore.mcp.tools import Json
+
+MAX_RECORDS = 2000
+
+Mode = Literal["merge", "replace"]
+
+
+class Import(Input):
+    data: Annotated[str | list[Any], WithJsonSchema({"type": "string"})]
+    mode: Mode = "merge"
+
+
+def export(principal: Principal, _: NoArguments) -> Json:
+    everything = Selection(statuses=tuple(Status))
+    memories = browsing.browse(principal, everything, MAX_RECORDS + 1, Order.FIRST_RECORDED)
+    if len(memories) > MAX_RECORDS:
+        raise TooLarge(f"There are over {MAX_RECORDS:,} memories; use GET /api/v1/export.")
+    lines = map(as_json, records(principal, memories))
+    return {"format": "jsonl", "data": "\n".join(lines), "count": len(memories)}
+
+
+def load(principal: Principal, request: Import) -> Json:
+    rows = _rows(request.data)
+    if len(rows) > MAX_RECORDS:
+        raise TooLarge(f"Send at most {MAX_RECORDS:,} lines, or use POST /api/v1/import.")
+    standing = [row for row in rows if not (isinstance(row, dict) and row.get("valid_to"))]
+    incoming = list(filter(None, map(_incoming, standing)))
+    replace = request.mode == "replace"
+    if replace and not incoming:
+        raise Invalid("No line holds a memory, so nothing was replaced.", field="data")
+    loaded = labelling.load(principal, incoming, replace=replace)
+    rejected = len(standing) - len(incoming)
+    answer = {
+        "status": "imported",
+        "imported": loaded.created,
+        "skipped": len(rows) - loaded.created - rejected,
+        "rejected": rejected,
+    }
+    if removal := loaded.removal:
+        answer |= {"forgotten": removal.count, "left": removal.left, "change": removal.change}
+        answer |= {"message": removal.in_words}
+    return answer
+
+
+def _rows(data: str | list[Any]) -> list[Any]:
+    if isinstance(data, list):
+        return data
+    if isinstance(whole := _parsed(data), list):
+        return whole
+    return [_parsed(line) for line in data.split("\n") if line.strip()]
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _incoming(row: Any) -> labelling.Incoming | None:
+    if not isinstance(row, dict):
+        return None
+    given = {name: row.get(name) for name in Labels.model_fields}
+    if isinstance(given["tags"], str):  # As mnemo's database holds them.
+        given["tags"] = _parsed(given["tags"])
+    try:
+        line = New.parse(given | {"content": row.get("content")})
+        text = line.content and (row.get("text_raw") or line.content)
+        new = NewMemory.parse(
+            {"text": text, "occurred_at": row.get("created_at")} | line.as_fields()
+        )
+    except Invalid:
+        return None
+    known_as = None
+    with suppress(ValueError):
+        known_as = UUID(str(row.get("id")))
+    return labelling.Incoming(new, known_as, archived=bool(row.get("archived_at")))
