@@ -1,8 +1,18 @@
 """The way in for every request that carries a bearer credential."""
 
+from accounts import throttling
 from accounts.authentication import authenticate
+from accounts.errors import Unauthenticated
+from accounts.oauth import resources
 from accounts.principal import Principal
 
 
 def admit(authorization: str, path: str) -> Principal:
-    return authenticate(authorization)
+    """Who is calling, if their credential is good here and their team has requests left."""
+    try:
+        principal = authenticate(authorization, resources.at_path(path))
+    except Unauthenticated as error:
+        error.challenge = resources.challenge(path, refused=bool(authorization))
+        raise
+    throttling.count_request(principal)
+    return principal

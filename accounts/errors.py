@@ -30,6 +30,7 @@ class Invalid(ServiceError):
 
 class Unauthenticated(ServiceError):
     status = 401
+    challenge = "Bearer"
 
 
 class Forbidden(ServiceError):

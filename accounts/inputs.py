@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, ClassVar, Self
 
+from django.core import exceptions
+from django.core.validators import validate_email
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -97,6 +99,17 @@ def label(limit: int, *, blank: bool = False) -> tuple[Any, ...]:
     """Annotations for a short, trimmed, single-line string."""
     size = StringConstraints(strip_whitespace=True, min_length=int(not blank), max_length=limit)
     return size, BeforeValidator(storable), AfterValidator(_single_line)
+
+
+def _email(address: str) -> str:
+    try:
+        validate_email(address)
+    except exceptions.ValidationError:
+        raise ValueError("Give an email address such as ana@example.com") from None
+    return address.lower()
+
+
+Email = Annotated[str, *label(254), AfterValidator(_email)]
 
 
 def _read_instant(value: object, time_of_day: time) -> datetime:

@@ -1,18 +1,18 @@
-"""Make, list and revoke API keys."""
+"""Make, list, rotate and revoke API keys."""
 
 import hashlib
 import secrets
 import string
-from dataclasses import dataclass
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.db.models import Func, QuerySet, Value
 from django.utils import timezone
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from accounts import audit
-from accounts.errors import Forbidden, Invalid, NotFound
+from accounts.errors import Conflict, Forbidden, Invalid, NotFound
 from accounts.inputs import Input, Instant, label
 from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
 from accounts.namespace_names import PRIVATE, NamespaceName
@@ -31,11 +31,25 @@ class NewKey(Input):
     expires_at: Instant | None = None
 
 
-@dataclass(frozen=True)
-class IssuedKey:
-    key: ApiKey
-    secret: str
-    """Shown once; only its digest is stored."""
+class KeyDetails(BaseModel):
+    id: UUID
+    name: str
+    prefix: str
+    user: str | None = Field(description="An email address; null for a service key.")
+    scope: Scope
+    namespaces: list[str] | None = Field(description="Null allows all.")
+    state: Literal["active", "expired", "revoked"]
+    created_at: datetime
+    expires_at: datetime | None
+    last_used_at: datetime | None
+
+
+class IssuedKey(KeyDetails):
+    secret: str = Field(description="Shown once; only its digest is stored.")
+
+
+class KeyList(BaseModel):
+    results: list[KeyDetails]
 
 
 def digest_of(secret: str) -> str:
@@ -45,40 +59,48 @@ def digest_of(secret: str) -> str:
 
 def create_key(principal: Principal, new: NewKey) -> IssuedKey:
     _check_new_key(principal, new)
-    secret = PREFIX + "".join(secrets.choice(_ALPHABET) for _ in range(40))
+    key = ApiKey(
+        team_id=principal.team_id,
+        membership=None if new.service else membership_of(principal),
+        name=new.name,
+        scope=new.scope,
+        namespaces=new.namespaces,
+        expires_at=new.expires_at,
+    )
+    return _issue(principal, key, "key.created")
+
+
+def list_keys(principal: Principal) -> KeyList:
+    return KeyList(results=list(map(_details, _visible(principal).order_by("created_at"))))
+
+
+def get_key(principal: Principal, key_id: UUID) -> KeyDetails:
+    return _details(_find(principal, key_id))
+
+
+def rotate_key(principal: Principal, key_id: UUID) -> IssuedKey:
+    """The old secret ends at once. The id stays, and with it the key's sessions and usage."""
+    key = _find(principal, key_id)
+    require_manager(principal)
+    if key.membership and key.membership.user_id != principal.user_id:
+        raise Forbidden("Its new secret would act as its owner; revoke it instead.", field="id")
+    if key.state != "active":
+        raise Conflict(f"This key is {key.state}; make a new one.", field="id")
+    require_reach(principal, Scope(key.scope), key.namespaces)
+    _require_no_longer_life(principal, key.expires_at)
+    return _issue(principal, key, "key.rotated")
+
+
+def revoke_key(principal: Principal, key_id: UUID) -> KeyDetails:
     with enter_team(principal.team_id):
-        key = ApiKey.objects.create(
-            team_id=principal.team_id,
-            membership=None if new.service else _membership(principal),
-            name=new.name,
-            prefix=secret[: len(PREFIX) + 6],
-            digest=digest_of(secret),
-            scope=new.scope,
-            namespaces=new.namespaces,
-            expires_at=new.expires_at,
-        )
-        audit.record(principal, "key.created", key.id)
-    return IssuedKey(key, secret)
-
-
-def visible_keys(principal: Principal) -> QuerySet[ApiKey]:
-    """Admins see the team's keys, and others their own."""
-    keys = ApiKey.objects.filter(team_id=principal.team_id).select_related("membership__user")
-    if Scope.ADMIN not in principal.scopes:
-        keys = keys.filter(membership__isnull=False, membership__user_id=principal.user_id or 0)
-    return keys.order_by("created_at")
-
-
-def revoke_key(principal: Principal, key_id: UUID) -> ApiKey:
-    with enter_team(principal.team_id):
-        key = visible_keys(principal).filter(id=key_id).first()
-        if key is None:
-            raise NotFound("There is no key with this id.", field="id")
+        key = _find(principal, key_id)
+        require_manager(principal)
+        require_reach(principal, Scope(key.scope), key.namespaces)
         if key.revoked_at is None:
             key.revoked_at = timezone.now()
             key.save(update_fields=["revoked_at"])
             audit.record(principal, "key.revoked", key.id)
-    return key
+    return _details(key)
 
 
 def follow_rename(team_id: int, old: str, new: str) -> None:
@@ -89,20 +111,75 @@ def follow_rename(team_id: int, old: str, new: str) -> None:
         model.objects.filter(**of_team, namespaces__contains=[old]).update(namespaces=renamed)
 
 
+def require_manager(principal: Principal) -> None:
+    """A viewer has keys too, but manages them in person, not through a key that only reads."""
+    if principal.via == "token":
+        raise Forbidden("A connected client cannot manage credentials; use the dashboard.")
+    if principal.via == "key":
+        principal.require(Scope.WRITE, "manage credentials")
+
+
+def require_reach(principal: Principal, scope: Scope, namespaces: list[str] | None) -> None:
+    """A key has no say over a credential that can do more than it can."""
+    if principal.via != "key":
+        return
+    principal.require(scope, f"manage a credential with the {scope} scope", field="scope")
+    allowed = principal.allowed_namespaces
+    if allowed is not None and not (namespaces and allowed.issuperset(namespaces)):
+        raise Forbidden("That would reach further than your key does.", field="namespaces")
+
+
+def membership_of(principal: Principal) -> Membership:
+    if principal.user_id is None:
+        raise Invalid("Only a person has personal keys; make a service key.", field="service")
+    return Membership.objects.get(team_id=principal.team_id, user_id=principal.user_id)
+
+
 def _check_new_key(principal: Principal, new: NewKey) -> None:
+    require_manager(principal)
     principal.require(new.scope, f"make a key with the {new.scope} scope", field="scope")
     if new.service:
         principal.require(Scope.ADMIN, "make a service key", field="service")
-    allowed = principal.allowed_namespaces
-    if allowed is not None and not (new.namespaces and allowed.issuperset(new.namespaces)):
-        raise Forbidden("A new key cannot reach further than yours.", field="namespaces")
+    require_reach(principal, new.scope, new.namespaces)
     if new.service and PRIVATE in (new.namespaces or []):
         raise Invalid(f"A service key has no {PRIVATE}; leave it out.", field="namespaces")
     if new.expires_at and new.expires_at <= timezone.now():
         raise Invalid("Give a time in the future.", field="expires_at")
+    _require_no_longer_life(principal, new.expires_at)
 
 
-def _membership(principal: Principal) -> Membership:
-    if principal.user_id is None:
-        raise Invalid("Only a person has personal keys; make a service key.", field="service")
-    return Membership.objects.get(team_id=principal.team_id, user_id=principal.user_id)
+def _require_no_longer_life(principal: Principal, expires_at: datetime | None) -> None:
+    if principal.ends_at and not (expires_at and expires_at <= principal.ends_at):
+        raise Forbidden("A key cannot outlive the one that issues it.", field="expires_at")
+
+
+def _issue(principal: Principal, key: ApiKey, action: str) -> IssuedKey:
+    secret = PREFIX + "".join(secrets.choice(_ALPHABET) for _ in range(40))
+    key.prefix, key.digest, key.last_used_at = secret[: len(PREFIX) + 6], digest_of(secret), None
+    with enter_team(principal.team_id):
+        # Only these, so that a rotation cannot undo a revocation made at the same moment.
+        key.save(update_fields=None if key._state.adding else ["prefix", "digest", "last_used_at"])
+        audit.record(principal, action, key.id)
+    return IssuedKey(**dict(_details(key)), secret=secret)
+
+
+def _visible(principal: Principal) -> QuerySet[ApiKey]:
+    """Admins see the team's keys, and others their own."""
+    keys = ApiKey.objects.filter(team_id=principal.team_id).select_related("membership__user")
+    if principal.allowed_namespaces is not None:  # The others name namespaces out of its reach.
+        keys = keys.filter(namespaces__contained_by=list(principal.allowed_namespaces))
+    if Scope.ADMIN in principal.scopes:
+        return keys
+    return keys.filter(membership__user_id=principal.user_id or 0)
+
+
+def _find(principal: Principal, key_id: UUID) -> ApiKey:
+    key = _visible(principal).filter(id=key_id).first()
+    if key is None:
+        raise NotFound("There is no key with this id.", field="id")
+    return key
+
+
+def _details(key: ApiKey) -> KeyDetails:
+    stored = {name: getattr(key, name) for name in KeyDetails.model_fields.keys() - {"user"}}
+    return KeyDetails(**stored, user=key.membership.user.email if key.membership else None)

@@ -2,7 +2,7 @@
 
 from accounts import usage
 from accounts.errors import Invalid, QuotaFull
-from accounts.models import Membership, Plan, Usage
+from accounts.models import Plan, Usage
 
 
 def of_team(team_id: int) -> Plan:
@@ -27,9 +27,3 @@ def require_words(team_id: int, words: int) -> None:
             "Send less, wait for the next month, or change the plan.",
             field="text",
         )
-
-
-def require_seat(team_id: int) -> None:
-    quota = of_team(team_id).members
-    if quota is not None and Membership.objects.filter(team_id=team_id).count() >= quota:
-        raise QuotaFull(f"The team's plan has {quota:,} members; remove one, or change the plan.")

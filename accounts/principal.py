@@ -1,7 +1,8 @@
 """Who is calling, and what they may do."""
 
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 from uuid import UUID
 
 from django.db import models
@@ -23,6 +24,8 @@ class Scope(models.TextChoices):
     WRITE = "write"
     ADMIN = "admin"
 
+
+Via = Literal["key", "token", "dashboard", "command"]
 
 _SCOPE_OF_ROLE = {
     Role.VIEWER: Scope.READ,
@@ -57,6 +60,10 @@ class Principal:
     """None allows all."""
     home_namespace: str | None = None
     """Where a call goes that names no namespace, from `?namespace=` on an MCP URL."""
+    via: Via = "command"
+    ends_at: datetime | None = None
+    """When the credential expires."""
+    requests_a_minute: int | None = None
 
     @classmethod
     def operator(cls, team_id: int) -> "Principal":
@@ -82,9 +89,24 @@ class Principal:
             "client": self.client,
         }
 
+    @property
+    def oversees_team(self) -> bool:
+        """An admin key that is limited to some namespaces has no say over the team as a whole."""
+        return Scope.ADMIN in self.scopes and self.allowed_namespaces is None
+
     def require(self, scope: Scope, action: str, *, field: str | None = None) -> None:
         if scope not in self.scopes:
             raise Forbidden(
                 f"To {action} you need the {scope} scope, from both your key and your role.",
                 field=field,
             )
+
+    def require_oversight(self, action: str) -> None:
+        self.require(Scope.ADMIN, action)
+        if not self.oversees_team:
+            raise Forbidden(f"To {action}, use a key that is not limited to some namespaces.")
+
+    def require_ownership(self, action: str) -> None:
+        self.require_oversight(action)
+        if self.role != Role.OWNER:
+            raise Forbidden(f"Only an owner can {action}.")

@@ -1,44 +1,31 @@
-"""Make teams and add their members."""
+"""Make, rename and delete teams, and find the one that a person or a command means."""
 
 import secrets
 from typing import Annotated
 
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
-from pydantic import AfterValidator
 
-from accounts import audit, keys, plans
+from accounts import audit, keys, plans, throttling
 from accounts.authentication import principal_of_member
-from accounts.errors import Conflict, Forbidden, Invalid, NotFound
-from accounts.inputs import Input, label, printable
+from accounts.errors import Invalid, NotFound
+from accounts.inputs import Email, Input, label, printable
 from accounts.models import Membership, Plan, Team, User
 from accounts.principal import Principal, Role, Scope
 from accounts.tenancy import enter_team
 
-
-def _email(address: str) -> str:
-    try:
-        validate_email(address)
-    except ValidationError:
-        raise ValueError("Give an email address such as ana@example.com") from None
-    return address.lower()
+NEW_TEAMS_A_MINUTE = 5
 
 
-Email = Annotated[str, *label(254), AfterValidator(_email)]
-
-
-class NewTeam(Input):
+class TeamName(Input):
     name: Annotated[str, *label(100)]
+
+
+class NewTeam(TeamName):
     owner: Email
     plan: Annotated[str, *label(20)] = Plan.FREE
-
-
-class NewMember(Input):
-    email: Email
-    role: Role = Role.MEMBER
 
 
 class TeamDeletion(Input):
@@ -49,8 +36,14 @@ def create_team(new: NewTeam) -> Membership:
     """Returns the owner's membership."""
     plans.require_known(new.plan)
     with transaction.atomic():
-        team = _create_with_free_slug(new)
-        return Membership.objects.create(team=team, user=_user(new.owner), role=Role.OWNER)
+        team, owner = _create_with_free_slug(new), User.objects.for_email(new.owner)
+        return Membership.objects.create(team=team, user=owner, role=Role.OWNER)
+
+
+def start_team(user: User, new: TeamName) -> Team:
+    """For people who serve themselves, and so begin on the free plan."""
+    throttling.limit(f"teams:{user.id}", NEW_TEAMS_A_MINUTE, "Making teams is limited to")
+    return create_team(NewTeam(name=new.name, owner=user.email)).team
 
 
 def found_team(new: NewTeam) -> tuple[Team, str]:
@@ -60,11 +53,17 @@ def found_team(new: NewTeam) -> tuple[Team, str]:
     return owner.team, keys.create_key(principal_of_member(owner, "teamlore"), first_key).secret
 
 
+def rename_team(principal: Principal, new: TeamName) -> None:
+    """Its slug stays, so that links and commands keep working."""
+    principal.require_oversight("rename the team")
+    with enter_team(principal.team_id):
+        Team.objects.filter(id=principal.team_id).update(name=new.name)
+        audit.record(principal, "team.renamed")
+
+
 def delete_team(principal: Principal, confirmation: TeamDeletion) -> Team:
     """Its keys stop at once, and upkeep then removes all its data. This is final."""
-    principal.require(Scope.ADMIN, "delete the team")
-    if principal.role != Role.OWNER or principal.allowed_namespaces is not None:
-        raise Forbidden("Only an owner, with a key that is not limited, can delete the team.")
+    principal.require_ownership("delete the team")
     team = Team.objects.get(id=principal.team_id)
     if confirmation.confirm != team.slug:
         raise Invalid(f"To delete the team for good, send its name: {team.slug}", field="confirm")
@@ -77,16 +76,9 @@ def any_exist() -> bool:
     return Team.objects.exists()
 
 
-def add_member(principal: Principal, new: NewMember) -> Membership:
-    principal.require(Scope.ADMIN, "add a member")
-    with enter_team(principal.team_id):
-        membership, created = Membership.objects.get_or_create(
-            team_id=principal.team_id, user=_user(new.email), defaults={"role": new.role}
-        )
-        if not created:
-            raise Conflict("This person is a member already.", field="email")
-        audit.record(principal, "member.added", membership.user_id)
-    return membership
+def memberships_of(user: User) -> QuerySet[Membership]:
+    memberships = Membership.objects.filter(user=user, team__deleted_at=None)
+    return memberships.select_related("team__plan", "user").order_by("team__name", "id")
 
 
 def principal_for_command(team_slug: str, email: str | None = None) -> Principal:
@@ -112,7 +104,3 @@ def _create_with_free_slug(new: NewTeam) -> Team:
     except IntegrityError:
         slug = f"{slug}-{secrets.token_hex(4)}"
         return Team.objects.create(name=new.name, plan_id=new.plan, slug=slug)
-
-
-def _user(email: str) -> User:
-    return User.objects.filter(email=email).first() or User.objects.create_user(email)

@@ -1,6 +1,7 @@
 """Meter what teams use."""
 
 from datetime import date
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Sum
@@ -12,13 +13,19 @@ from accounts.principal import Principal
 
 _ADD = """
     INSERT INTO accounts_usage AS usage (team_id, key_id, day, meter, amount)
-    VALUES (%s, %s, %s, %s, %s)
+    SELECT id, %s::uuid, %s::date, %s::text, %s::bigint FROM accounts_team WHERE id = %s
     ON CONFLICT (team_id, meter, day, key_id) DO UPDATE SET amount = usage.amount + excluded.amount
 """
 
 
 def add(principal: Principal, meter: Usage.Meter, amount: int) -> None:
-    sql.execute(_ADD, [principal.team_id, principal.key_id, today(), meter.value, amount])
+    add_reading(principal.team_id, principal.key_id, today(), meter, amount)
+
+
+def add_reading(
+    team_id: int, key_id: UUID | None, day: date, meter: Usage.Meter, amount: int
+) -> None:
+    sql.execute(_ADD, [key_id, day, meter.value, amount, team_id])
 
 
 def total(team_id: int, meter: Usage.Meter, since: date) -> int:

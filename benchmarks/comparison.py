@@ -1,6 +1,6 @@
 """How well duplicates and conflicts are told apart, on a JSON file of labelled `pairs`.
 
-python -m benchmarks.comparison tests/data/devteam.json
+python -m benchmarks.comparison teamlore/demo/devteam.json
 """
 
 import argparse

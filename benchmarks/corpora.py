@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-DEVTEAM = Path(__file__).parent.parent / "tests/data/devteam.json"
+DEVTEAM = Path(__file__).parent.parent / "teamlore/demo/devteam.json"
 TEAMS = [DEVTEAM, *sorted((Path(__file__).parent / "data").glob("team_*.json"))]
 
 

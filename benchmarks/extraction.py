@@ -24,7 +24,7 @@ from memory.encoding import get_encoder
 from memory.inference import infer_kind
 from memory.terms import stem
 
-DEVTEAM = Path(__file__).parents[1] / "tests" / "data" / "devteam.json"
+DEVTEAM = Path(__file__).parents[1] / "teamlore/demo/devteam.json"
 
 
 @dataclass(frozen=True)

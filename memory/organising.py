@@ -8,7 +8,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from accounts import audit, keys, sql
-from accounts.errors import Conflict, Forbidden, Invalid, NotFound
+from accounts.errors import Conflict, Invalid, NotFound
 from accounts.inputs import Input
 from accounts.namespace_names import DEFAULT, PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
@@ -117,9 +117,7 @@ def move(principal: Principal, request: Relocation) -> Changed:
 
 
 def _begin(principal: Principal) -> None:
-    principal.require(Scope.ADMIN, "reorganise namespaces")
-    if principal.allowed_namespaces is not None:
-        raise Forbidden("A key that is limited to some namespaces cannot reorganise them.")
+    principal.require_oversight("reorganise namespaces")
     namespaces.hold_still(principal.team_id, to_reorganise=True)
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
-from memory.models import Event
+from memory.models import Event, Flag
 
 MAX_ENTRIES = 200
 
@@ -50,3 +50,17 @@ def get_history(principal: Principal, memory_id: UUID) -> History:
             supersedes=list(others.filter(superseded_by=engram)),
             sources=list(others.filter(promotions__engram=engram)),
         )
+
+
+def own_change_since(principal: Principal, memory_id: UUID, since: datetime) -> UUID | None:
+    """The change that the caller has just made to a memory, if it turned out to be one."""
+    with enter_team(principal.team_id):
+        events = Event.objects.filter(memory=memory_id, at__gte=since, **principal.attribution)
+        return events.order_by("-id").values_list("change", flat=True).first()
+
+
+def is_proposal(principal: Principal, change_id: UUID) -> bool:
+    """Whether the change only waits for an admin, as a member's does under review."""
+    with enter_team(principal.team_id):
+        proposing = f"flagged_{Flag.Reason.PROPOSED}"
+        return Event.objects.filter(change=change_id, action=proposing).exists()

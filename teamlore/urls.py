@@ -1,7 +1,17 @@
 from django.urls import include, path
 
-urlpatterns = [path("api/v1/", include("teamlore.api.urls"))]
+from teamlore import admin
+
+urlpatterns = [
+    path("api/v1/", include("teamlore.api.urls")),
+    path("", include("teamlore.dashboard.urls")),
+    path("", include("teamlore.oauth.urls")),
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+]
 
 handler400 = "teamlore.api.problems.bad_request"
-handler404 = "teamlore.api.problems.not_found"
-handler500 = "teamlore.api.problems.server_error"
+handler403 = "teamlore.dashboard.errors.forbidden"
+handler404 = "teamlore.dashboard.errors.not_found"
+handler429 = "teamlore.dashboard.errors.too_many_attempts"
+handler500 = "teamlore.dashboard.errors.server_error"

@@ -8,7 +8,6 @@ import shutil
 import socket
 import threading
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -18,9 +17,11 @@ from django.conf import settings as django_settings
 from django.core.management import call_command
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
+from oauth2_provider.settings import oauth2_settings
 
 from ingest.models import Ticket
 from memory.models import UnlinkedEngram
+from teamlore import demo
 from teamlore.local import servers
 from teamlore.local.supervisor import Supervisor
 from tests.support import TestTeam, use_downloads, wait_for
@@ -50,6 +51,7 @@ def http(stack):
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     django_settings.PUBLIC_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    oauth2_settings.OIDC_ISS_ENDPOINT = django_settings.PUBLIC_URL
     server = uvicorn.Server(uvicorn.Config(application, log_config=None, timeout_keep_alive=600))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
@@ -87,4 +89,4 @@ def clock():
 
 @pytest.fixture(scope="session")
 def devteam():
-    return json.loads((Path(__file__).parent / "data/devteam.json").read_text())
+    return json.loads(demo.DATA.read_text())

@@ -25,3 +25,5 @@ os.environ.update(
 )
 
 from teamlore.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["accounts.hashers.RandomSecretHasher"]  # Quick, where people sign up by dozens.

@@ -18,7 +18,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 ROOT = Path(__file__).parent.parent
-DEVTEAM = json.loads((ROOT / "tests/data/devteam.json").read_text())
+DEVTEAM = json.loads((ROOT / "teamlore/demo/devteam.json").read_text())
 
 
 def install(folder):

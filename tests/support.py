@@ -18,7 +18,7 @@ from django.db import connection
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from accounts import keys, teams
+from accounts import keys, members, teams
 from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership
 from accounts.principal import Principal
@@ -136,8 +136,8 @@ class TestTeam:
         self.owner = Caller(http, key)
 
     def member(self, role="member", **key_fields):
-        new = teams.NewMember(email=an_email(), role=role)
-        membership = teams.add_member(Principal.operator(self.id), new)
+        new = members.NewMember(email=an_email(), role=role)
+        membership = members.add_member(Principal.operator(self.id), new)
         scope = {"viewer": "read", "member": "write"}.get(role, "admin")
         return self._caller(principal_of_member(membership, "test"), scope=scope, **key_fields)
 

@@ -1,4 +1,5 @@
 from accounts.models.audit import Attributed, AuditEntry
+from accounts.models.invitations import Invitation
 from accounts.models.keys import ApiKey
 from accounts.models.oauth import AccessToken, Application, Grant, IDToken, RefreshToken
 from accounts.models.replies import StoredReply
@@ -14,6 +15,7 @@ __all__ = [
     "AuditEntry",
     "Grant",
     "IDToken",
+    "Invitation",
     "Membership",
     "Plan",
     "RefreshToken",

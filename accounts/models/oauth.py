@@ -27,6 +27,8 @@ class Grant(toolkit.AbstractGrant, TeamConsent):
 
 
 class AccessToken(toolkit.AbstractAccessToken, TeamConsent):
+    last_used_at = models.DateTimeField(null=True)
+
     class Meta(toolkit.AbstractAccessToken.Meta):
         pass
 

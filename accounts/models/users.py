@@ -17,6 +17,10 @@ class UserManager(BaseUserManager["User"]):
         user.save(using=self._db)
         return user
 
+    def for_email(self, email: str) -> "User":
+        """Someone who is named before they have signed in gets an account with no password."""
+        return self.filter(email=email).first() or self.create_user(email)
+
     def create_superuser(self, email: str, password: str | None = None) -> "User":
         return self.create_user(email, password, is_staff=True, is_superuser=True)
 

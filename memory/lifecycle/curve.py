@@ -4,7 +4,7 @@ A memory's strength is a sum of traces, each of which halves every half-life: on
 learned, one for each reinforcement, and a small one from the last day on which it was served.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
 from memory.kinds import Kind
@@ -50,3 +50,17 @@ def ages(active_days: Collection[date], first: date, today: date) -> list[int]:
         if offset == 0 or first + timedelta(days=offset) in active_days:
             idle = 0
     return [clock - reading for reading in readings]
+
+
+def traces(learned: date, reinforcements: Sequence[tuple[date, str]]) -> list[tuple[date, float]]:
+    """Each trace's day and size, for drawing one curve. `strength.py` does the same in SQL."""
+    laid, previous = [(learned, INITIAL)], None
+    for day, cause in reinforcements:
+        if cause == "irrelevant":
+            laid.append((day, IRRELEVANT))
+            continue
+        gap = max((day - (previous or learned)).days, 0)
+        spacing = UNSPACED_SHARE + (1 - UNSPACED_SHARE) * min(1, gap / FULLY_SPACED_DAYS)
+        laid.append((day, (HELPFUL if cause == "helpful" else RELEARNED) * spacing))
+        previous = day
+    return laid

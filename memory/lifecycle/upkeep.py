@@ -7,8 +7,8 @@ from django.apps import apps
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from accounts import idempotency, sql
-from accounts.models import StoredReply, Team, TenantModel
+from accounts import idempotency, members, sql
+from accounts.models import AuditEntry, Membership, StoredReply, Team, TenantModel
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access, quota
@@ -48,6 +48,7 @@ def tidy_team(team_id: int) -> None:
         Use.objects.filter(applied=True, at__lt=now - USES_KEPT).delete()
         StoredReply.objects.filter(created_at__lt=now - idempotency.KEPT_FOR).delete()
         deleted = list(Namespace.objects.filter(deleted_at__lt=now - UNDO_PERIOD))
+        deleted += _left_behind(team_id, now - UNDO_PERIOD)
     for namespace in deleted:
         _remove_namespace(namespace)
     quota.recount(team_id)
@@ -64,6 +65,15 @@ def remove_team(team_id: int) -> None:
             if issubclass(model, TenantModel):
                 sql.execute(f"DELETE FROM {model._meta.db_table} WHERE team_id = %s", [team_id])
         Team.objects.filter(id=team_id).delete()
+
+
+def _left_behind(team_id: int, cutoff: datetime) -> list[Namespace]:
+    """The private namespaces of people who left before the cutoff and have not come back."""
+    departures = AuditEntry.objects.filter(action=members.DEPARTED, at__gte=cutoff)
+    lately = [int(user_id) for user_id in departures.values_list("target", flat=True)]
+    present = Membership.objects.filter(team_id=team_id).values("user_id")
+    private = Namespace.objects.exclude(owner=None)
+    return list(private.exclude(owner__in=present).exclude(owner__in=lately))
 
 
 def _archive_expired(namespace: Namespace, engrams: QuerySet[Engram], now: datetime) -> int:

@@ -60,6 +60,8 @@ def record(
     principal: Principal, query: str, namespace_ids: Sequence[int], engram_ids: Sequence[int]
 ) -> None:
     """Call this in a transaction that writes nothing else. The query must have been redacted."""
+    if principal.via == "dashboard":  # A person looking around is not an agent using a memory.
+        return
     parameters = principal.attribution | {
         "actor": principal.actor,
         "query": query[:MAX_QUERY_CHARS],

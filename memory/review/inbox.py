@@ -43,6 +43,14 @@ class InboxItem(BaseModel):
     concerns: list[Concern]
     state: str = Field(description="Send it back under `seen` with your decision.")
 
+    @property
+    def reasons(self) -> set[str]:
+        return {concern.reason for concern in self.concerns}
+
+    @property
+    def is_pair(self) -> bool:
+        return bool(self.reasons & {"conflict", "duplicate"})
+
 
 class InboxPage(BaseModel):
     results: list[InboxItem]
@@ -51,16 +59,15 @@ class InboxPage(BaseModel):
 
 def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
     with enter_team(principal.team_id):
-        live = access.visible(principal, [listing.namespace or EVERY], field="namespace")
-        live = live.filter(status__in=LIVE)
-        flags = _open_flags(principal, live)
-        waiting = live.filter(_waits(listing.reason, flags)).order_by("-uuid")
-        if listing.cursor:
-            waiting = waiting.filter(uuid__lt=listing.cursor)
-        ids = list(waiting.values_list("id", flat=True)[: listing.limit + 1])
+        ids, flags = _waiting(principal, listing, listing.limit + 1)
         items = _items(principal, ids[: listing.limit], flags)
     more = len(ids) > listing.limit and items
     return InboxPage(results=items, next_cursor=items[-1].memory.id if more else None)
+
+
+def count_waiting(principal: Principal, *, up_to: int) -> int:
+    with enter_team(principal.team_id):
+        return len(_waiting(principal, InboxListing(), up_to)[0])
 
 
 def state_of(engram_id: int, version: int, open_flags: Iterable[Flag]) -> str:
@@ -81,13 +88,25 @@ def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
     return flags.filter(~Q(reason=Flag.Reason.PROPOSED) | Q(details__actor=principal.actor))
 
 
-def _waits(reason: Waiting | None, flags: QuerySet[Flag]) -> Q:
-    new = Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE)
-    pending = Q(status=Status.PENDING)
-    if reason is None:
-        return new | pending | Q(id__in=flags.values("engram_id"))
-    flagged = Q(id__in=flags.filter(reason=reason).values("engram_id"))
-    return {"new": new, "pending": pending}.get(reason, flagged)
+def _waiting(
+    principal: Principal, listing: InboxListing, most: int
+) -> tuple[list[int], QuerySet[Flag]]:
+    """The newest ids, and the flags that count. Each reason has an index, so each is read apart."""
+    live = access.visible(principal, [listing.namespace or EVERY], field="namespace")
+    live = live.filter(status__in=LIVE)
+    flags = _open_flags(principal, live)
+    if listing.cursor:
+        live = live.filter(uuid__lt=listing.cursor)
+    flagged = flags.filter(reason=listing.reason) if listing.reason else flags
+    unreviewed = {
+        "new": Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE),
+        "pending": Q(status=Status.PENDING),
+    }
+    reasons = [which for reason, which in unreviewed.items() if listing.reason in (None, reason)]
+    found: dict[UUID, int] = {}
+    for which in [*reasons, Q(id__in=flagged.values("engram_id"))]:
+        found |= live.filter(which).order_by("-uuid").values_list("uuid", "id")[:most]
+    return [found[one] for one in sorted(found, reverse=True)[:most]], flags
 
 
 def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[InboxItem]:

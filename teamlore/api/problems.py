@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 from rest_framework import exceptions
 
-from accounts.errors import Problem, ServiceError, Unavailable
+from accounts.errors import Problem, ServiceError, Unauthenticated, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 DATABASE_AWAY = "The database is not answering; try again shortly."
@@ -35,8 +35,8 @@ def problem(status: int, detail: str, errors: list[Problem] | None = None) -> Ht
 
 def from_error(error: ServiceError) -> HttpResponse:
     response = problem(error.status, str(error), error.problems)
-    if error.status == HTTPStatus.UNAUTHORIZED:
-        response["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, Unauthenticated):
+        response["WWW-Authenticate"] = error.challenge
     if error.retry_after:
         response["Retry-After"] = str(error.retry_after)
     return response

@@ -1,7 +1,17 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from teamlore.api import concepts, erasure, jobs, memories, namespaces, recall, review, transfer
+from teamlore.api import (
+    concepts,
+    erasure,
+    jobs,
+    memories,
+    namespaces,
+    recall,
+    review,
+    team,
+    transfer,
+)
 
 urlpatterns = [
     path("memories", memories.MemoriesView.as_view()),
@@ -41,6 +51,7 @@ urlpatterns = [
     path("namespaces/restore", namespaces.RestoreView.as_view()),
     path("namespaces/<path:namespace>/tree", namespaces.TreeView.as_view()),
     path("maintenance", namespaces.MaintenanceView.as_view()),
+    *team.urlpatterns,
     path("team/delete", erasure.DeleteTeamView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema")),

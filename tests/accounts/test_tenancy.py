@@ -12,11 +12,15 @@ from memory.models import Engram, Namespace
 
 # All that is read before a team is known. None of it may hold what a team's agents wrote.
 EXEMPT = {
+    "account_emailaddress",
+    "account_emailconfirmation",
     "accounts_accesstoken",
     "accounts_apikey",
     "accounts_application",
+    "accounts_cache",
     "accounts_grant",
     "accounts_idtoken",
+    "accounts_invitation",
     "accounts_membership",
     "accounts_plan",
     "accounts_refreshtoken",
@@ -28,13 +32,19 @@ EXEMPT = {
     "auth_group",
     "auth_group_permissions",
     "auth_permission",
+    "django_admin_log",
     "django_content_type",
     "django_migrations",
+    "django_session",
     "ingest_ticket",
     "ingest_turn",
     "memory_indexstate",
     "memory_unlinkedengram",
+    "mfa_authenticator",
     "oauth2_provider_devicegrant",
+    "socialaccount_socialaccount",
+    "socialaccount_socialapp",
+    "socialaccount_socialtoken",
 }
 
 UNPROTECTED_TABLES = """

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from ingest import maintenance
+from teamlore.api import team as team_routes
 from teamlore.api.urls import urlpatterns
 from teamlore.mcp import native
 from tests.support import work
@@ -156,6 +157,7 @@ def test_every_route_and_tool_is_covered_here():
     routes = {str(pattern.pattern) for pattern in urlpatterns} - {"schema", "docs"}
     # These two reach only the caller's own team, or a namespace that they may write to.
     covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME}
+    covered |= {str(pattern.pattern) for pattern in team_routes.urlpatterns}  # They hold no memory.
     covered |= {*requests_by_route("x"), *requests_naming("x", "y")}
     assert {route for route in routes if "<uuid:" not in route} <= covered
     through_rest_or_above = {

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from accounts import teams
+from accounts import members, teams
 from accounts.principal import Role
 from teamlore.management.base import DatabaseCommand
 
@@ -16,6 +16,6 @@ class Command(DatabaseCommand):
         parser.add_argument("--role", choices=Role.values, help="By default, member.")
 
     def handle(self, *, team: str, email: str, role: str | None, **_: Any) -> None:
-        new = teams.NewMember.parse({"email": email, "role": role})
-        membership = teams.add_member(teams.principal_for_command(team), new)
+        new = members.NewMember.parse({"email": email, "role": role})
+        membership = members.add_member(teams.principal_for_command(team), new)
         self.stdout.write(f"Added {new.email} as {membership.role}.")

@@ -13,8 +13,8 @@ class Command(DatabaseCommand):
         parser.add_argument("team")
 
     def handle(self, *, team: str, **_: Any) -> None:
-        for key in keys.visible_keys(teams.principal_for_command(team)):
-            holder = key.membership.user.email if key.membership else "service"
+        for key in keys.list_keys(teams.principal_for_command(team)).results:
+            holder = key.user or "service"
             self.stdout.write(
                 f"{key.id}  {key.prefix}  {key.scope}  {key.state}  {holder}  {key.name}"
             )

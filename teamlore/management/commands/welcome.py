@@ -1,8 +1,10 @@
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 
-from accounts import teams
+from accounts import sign_in_links, teams
+from accounts.errors import NotFound
 from accounts.models import Plan
 from teamlore.management.base import DatabaseCommand
 from teamlore.management.commands.createteam import introduction
@@ -18,4 +20,8 @@ class Command(DatabaseCommand):
             self.stdout.write("For another API key, see `teamlore createkey --help`.")
         else:
             self.stdout.write(introduction(*teams.found_team(FIRST_TEAM)))
+        # That owner's address is made up, so without a link nobody could sign in as them.
+        with suppress(NotFound):
+            link = sign_in_links.link_for(FIRST_TEAM.owner)
+            self.stdout.write(f"Open the dashboard with this one-time link:\n\n  {link}\n\n")
         self.stdout.write(f"Teamlore is running at {settings.PUBLIC_URL} (Ctrl-C stops it).")

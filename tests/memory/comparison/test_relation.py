@@ -78,7 +78,9 @@ def test_a_change_at_the_end_of_a_long_text_is_seen(separator):
     assert relate(start + "we wait 5 seconds", start + "we wait 9 seconds", 1) is Relation.CONFLICT
 
 
-@pytest.mark.parametrize("path", ["tests/data/devteam.json", "benchmarks/data/pairs_held_out.json"])
+@pytest.mark.parametrize(
+    "path", ["teamlore/demo/devteam.json", "benchmarks/data/pairs_held_out.json"]
+)
 def test_labelled_pairs_meet_the_targets(path):
     figures = measure(load(path)["pairs"])
     assert figures.wrongly_merged.count == 0
@@ -88,7 +90,7 @@ def test_labelled_pairs_meet_the_targets(path):
 
 
 def test_a_team_s_distinct_memories_raise_almost_no_conflicts():
-    flagged = conflicts_among([m["text"] for m in load("tests/data/devteam.json")["memories"]])
+    flagged = conflicts_among([m["text"] for m in load("teamlore/demo/devteam.json")["memories"]])
     assert flagged.total > 20
     assert flagged.rate <= 0.03
 

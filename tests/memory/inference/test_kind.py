@@ -9,7 +9,7 @@ from memory.encoding import get_encoder
 from memory.inference import infer_kind
 from memory.kinds import Kind
 
-DEVTEAM = Path(__file__).parents[2] / "data" / "devteam.json"
+DEVTEAM = Path(__file__).parents[3] / "teamlore/demo/devteam.json"
 
 
 def kind_of(text):

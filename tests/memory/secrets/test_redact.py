@@ -186,7 +186,7 @@ def test_what_is_no_secret_stays(text):
 
 
 def test_a_team_s_ordinary_notes_stay():
-    team = json.loads((Path(__file__).parents[2] / "data/devteam.json").read_text())
+    team = json.loads((Path(__file__).parents[3] / "teamlore/demo/devteam.json").read_text())
     texts = [item["text"] for item in team["memories"] + team["sessions"]]
     assert [text for text in texts if redact(text).kinds] == []
 

@@ -1,0 +1,163 @@
+"""Invite people to a team, by email or by a link that anyone may use."""
+
+import logging
+import secrets
+from datetime import datetime, timedelta
+from typing import Literal
+from uuid import UUID
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from accounts import audit, keys, members, throttling
+from accounts.authentication import principal_of_member
+from accounts.errors import Conflict, Forbidden, NotFound
+from accounts.inputs import Email, Input
+from accounts.models import Invitation, Membership, User
+from accounts.principal import Principal, Role
+from accounts.tenancy import enter_team
+
+VALID_FOR = timedelta(days=7)
+MAILS_A_MINUTE = 20
+
+logger = logging.getLogger(__name__)
+
+
+class NewInvitation(Input):
+    email: Email | None = Field(None, description="Without one, anyone with the link may join.")
+    role: Literal["viewer", "member", "admin"] = "member"
+
+
+class InvitationDetails(BaseModel):
+    id: UUID
+    email: str | None
+    role: Role
+    team: str
+    invited_by: str
+    expires_at: datetime
+
+
+class Invited(InvitationDetails):
+    link: str = Field(description="Shown only this once.")
+    mailed: bool
+
+
+class InvitationList(BaseModel):
+    results: list[InvitationDetails]
+
+
+def invite(principal: Principal, new: NewInvitation) -> Invited:
+    principal.require_oversight("invite people")
+    if principal.user_id is None:
+        raise Forbidden("An invitation comes from a person; use a personal key.")
+    if new.email:
+        throttling.limit(f"mail:{principal.user_id}", MAILS_A_MINUTE, "Invitations are limited to")
+    secret = secrets.token_urlsafe(24)
+    with enter_team(principal.team_id):
+        if new.email:
+            _replace_earlier(principal, new.email)
+        members.require_seat(principal.team_id)
+        invitation = Invitation.objects.create(
+            inviter=keys.membership_of(principal),
+            email=new.email or "",
+            role=new.role,
+            digest=keys.digest_of(secret),
+            expires_at=timezone.now() + VALID_FOR,
+        )
+        audit.record(principal, "invitation.created", invitation.id)
+    details, link = _details(invitation), f"{settings.PUBLIC_URL}/invitations/{secret}"
+    return Invited(**dict(details), link=link, mailed=_mail(details, link))
+
+
+def list_invitations(principal: Principal) -> InvitationList:
+    principal.require_oversight("see invitations")
+    return InvitationList(results=list(map(_details, _of_team(principal).order_by("created_at"))))
+
+
+def withdraw(principal: Principal, invitation_id: UUID) -> InvitationDetails:
+    with enter_team(principal.team_id):
+        invitation = _of_team(principal).filter(id=invitation_id).first()
+        if invitation is None:
+            raise NotFound("There is no invitation with this id.", field="id")
+        principal.require_oversight("withdraw an invitation")
+        details = _details(invitation)
+        invitation.delete()
+        audit.record(principal, "invitation.withdrawn", invitation_id)
+    return details
+
+
+def look_up(secret: str) -> InvitationDetails:
+    return _details(_find(secret))
+
+
+def accept(user: User, secret: str) -> Membership:
+    """Someone who is a member already keeps the role that they have."""
+    invitation = _find(secret)
+    if invitation.email not in ("", user.email):
+        raise Forbidden(f"This invitation is for {invitation.email}; sign in with that address.")
+    team_id = invitation.inviter.team_id
+    with enter_team(team_id):
+        membership, joined = members.seat(team_id, user, Role(invitation.role))
+        if joined:
+            newcomer = principal_of_member(membership, "dashboard")
+            audit.record(newcomer, "member.joined", user.id)
+        Invitation.objects.filter(inviter__team_id=team_id, email=user.email).delete()
+    return membership
+
+
+def prune() -> None:
+    Invitation.objects.filter(expires_at__lt=timezone.now()).delete()
+
+
+def _open() -> QuerySet[Invitation]:
+    """An invitation lasts only while its sender could still make it."""
+    return Invitation.objects.select_related("inviter__team", "inviter__user").filter(
+        expires_at__gt=timezone.now(),
+        inviter__role__in=[Role.ADMIN, Role.OWNER],
+        inviter__user__is_active=True,
+        inviter__team__deleted_at=None,
+    )
+
+
+def _of_team(principal: Principal) -> QuerySet[Invitation]:
+    return _open().filter(inviter__team_id=principal.team_id)
+
+
+def _find(secret: str) -> Invitation:
+    invitation = _open().filter(digest=keys.digest_of(secret)).first()
+    if invitation is None:
+        raise NotFound("This invitation has expired or was withdrawn; ask for a new one.")
+    return invitation
+
+
+def _replace_earlier(principal: Principal, email: str) -> None:
+    if Membership.objects.filter(team_id=principal.team_id, user__email=email).exists():
+        raise Conflict("This person is a member already.", field="email")
+    Invitation.objects.filter(inviter__team_id=principal.team_id, email=email).delete()
+
+
+def _details(invitation: Invitation) -> InvitationDetails:
+    return InvitationDetails(
+        id=invitation.id,
+        email=invitation.email or None,
+        role=Role(invitation.role),
+        team=invitation.inviter.team.name,
+        invited_by=invitation.inviter.user.email,
+        expires_at=invitation.expires_at,
+    )
+
+
+def _mail(invitation: InvitationDetails, link: str) -> bool:
+    if invitation.email is None:
+        return False
+    text = render_to_string("accounts/invitation.txt", {"invitation": invitation, "link": link})
+    try:
+        send_mail(f"Join {invitation.team} on Teamlore", text, None, [invitation.email])
+    except OSError:  # The link still works, and the inviter is told to pass it on.
+        logger.exception("An invitation could not be mailed.")
+        return False
+    return True

@@ -1,0 +1,83 @@
+"""Refusals, as a page for a person and as a problem document for a program."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.template.loader import render_to_string
+
+from accounts.errors import Forbidden, NotFound, RateLimited, ServiceError, Unavailable
+from teamlore.api import problems
+
+View = Callable[..., HttpResponseBase]
+
+# With htmx the page stays as it is, so that nothing that was typed is lost.
+_AS_TOAST = {
+    "HX-Retarget": "#toasts",
+    "HX-Reswap": "innerHTML",
+    "HX-Reselect": ".toast",
+    "HX-Push-Url": "false",
+}
+
+
+def shown_as_page(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+        try:
+            return view(request, **path)
+        except ServiceError as error:
+            return refusal(request, error)
+        except (OperationalError, InterfaceError):
+            return refusal(request, Unavailable(problems.DATABASE_AWAY))
+
+    return guarded
+
+
+def refusal(request: HttpRequest, error: ServiceError) -> HttpResponse:
+    if not _from_browser(request):
+        return problems.from_error(error)
+    response = _page(request, error.status, str(error))
+    if error.retry_after:
+        response["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, Forbidden("You may not do this."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(request, Forbidden("This form is out of date; reload the page and try again."))
+
+
+def too_many_attempts(request: HttpRequest) -> HttpResponse:
+    return refusal(request, RateLimited("Too many attempts; wait a minute.", retry_after=60))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _from_browser(request):
+        return refusal(request, NotFound("There is no page at this address."))
+    return problems.not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if _from_browser(request):
+        return _page(request, 500, problems.OUR_FAULT)
+    return problems.server_error(request)
+
+
+def _from_browser(request: HttpRequest) -> bool:
+    wants_page = "text/html" in request.headers.get("Accept", "") or "HX-Request" in request.headers
+    return wants_page and not request.path.startswith("/api/")
+
+
+def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """Without the request's context, which would need the database that may be the trouble."""
+    follows_link = request.method == "GET" and "HX-Boosted" in request.headers
+    as_toast = "HX-Request" in request.headers and not follows_link
+    template = "dashboard/parts/refusal.html" if as_toast else "dashboard/error.html"
+    html = render_to_string(template, {"title": HTTPStatus(status).phrase, "message": message})
+    return HttpResponse(html, status=status, headers=_AS_TOAST if as_toast else {})

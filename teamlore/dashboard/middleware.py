@@ -1,0 +1,29 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+from accounts.errors import Invalid
+from accounts.inputs import printable
+from teamlore.dashboard import errors
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def refuse_unstorable(get_response: View) -> View:
+    """Postgres cannot compare with NUL, and the libraries' views would pass one on to it.
+
+    The REST API checks its own input, and a multipart form goes only to our own views.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path.startswith("/api/"):
+            return get_response(request)
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        given = [("url", [request.path]), *request.GET.lists()]
+        for name, values in [*given, *(request.POST.lists() if is_form else [])]:
+            if any("\0" in text for text in [name, *values]):
+                error = Invalid("Remove the NUL character.", field=printable(name))
+                return errors.refusal(request, error)
+        return get_response(request)
+
+    return middleware

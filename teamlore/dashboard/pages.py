@@ -1,0 +1,117 @@
+"""What all of a team's pages share: who is asking, reading forms, and answering."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, cast
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from accounts import teams, throttling
+from accounts.authentication import principal_of_member
+from accounts.errors import NotFound
+from accounts.models import Membership, User
+from accounts.principal import Principal, Scope
+from teamlore.dashboard import errors
+
+REQUESTS_A_MINUTE = 1200
+LAST_TEAM = "last_team"
+
+View = Callable[..., HttpResponseBase]
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request of one member."""
+
+    request: HttpRequest
+    membership: Membership
+    principal: Principal
+
+    @property
+    def given(self) -> QueryDict:
+        return self.request.POST if self.request.method == "POST" else self.request.GET
+
+    def fields(self, *names: str) -> dict[str, Any]:
+        """Those that were filled in. Browsers send a text's line breaks as CRLF."""
+        values = {name: self.given.get(name, "") for name in names}
+        return {name: text.replace("\r\n", "\n") for name, text in values.items() if text}
+
+    def listed(self, name: str) -> list[str]:
+        """A field in which commas separate the items."""
+        return [item.strip() for item in self.given.get(name, "").split(",") if item.strip()]
+
+    def url(self, name: str, *arguments: object) -> str:
+        return reverse(f"dashboard:{name}", args=[self.membership.team.slug, *arguments])
+
+    def next_page(self, cursor: object) -> str | None:
+        query = self.request.GET.copy()
+        query["cursor"] = str(cursor)
+        return f"{self.request.path}?{query.urlencode()}" if cursor else None
+
+    def show(self, template: str, **context: Any) -> HttpResponse:
+        frame = {
+            "team": self.membership.team,
+            "me": self.principal,
+            "can_write": Scope.WRITE in self.principal.scopes,
+            "is_admin": Scope.ADMIN in self.principal.scopes,
+            "memberships": teams.memberships_of(self.membership.user),
+        }
+        return render(self.request, f"dashboard/{template}.html", frame | context)
+
+    def done(self, message: str, *, undo: UUID | None = None, to: str = "") -> HttpResponse:
+        """Say what happened, and go back to the page that the form was on."""
+        undo_url = self.url("undo", undo) if undo else ""
+        messages.success(self.request, message, extra_tags=undo_url)
+        origin = self.request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(origin, {self.request.get_host()})
+        return redirect(to or (origin if is_ours else self.url("overview")))
+
+
+def page(*methods: str) -> Callable[[View], View]:
+    """The view takes a `Visit` and the path's arguments. Services decide what a role may do."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @login_required
+        @require_http_methods(methods)
+        @errors.shown_as_page
+        @wraps(view)
+        def in_team(request: HttpRequest, team: str, **path: Any) -> HttpResponseBase:
+            throttling.limit(f"user:{request.user.pk}", REQUESTS_A_MINUTE, "One person may make")
+            membership = membership_in(request, team)
+            if request.session.get(LAST_TEAM) != team:
+                request.session[LAST_TEAM] = team
+            return view(Visit(request, membership, principal_of(membership)), **path)
+
+        in_team.methods = methods  # type: ignore[attr-defined]
+        return in_team
+
+    return decorate
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def membership_in(request: HttpRequest, slug: str) -> Membership:
+    membership = teams.memberships_of(user_of(request)).filter(team__slug=slug).first()
+    if membership is None:
+        raise NotFound("You are in no team of this name.")
+    return membership
+
+
+def principal_of(membership: Membership) -> Principal:
+    return principal_of_member(membership, "dashboard", via="dashboard")
+
+
+def counted(number: int, one: str = "memory", many: str = "memories") -> str:
+    return f"{number:,} {one if number == 1 else many}"

@@ -1,0 +1,66 @@
+"""Sessions, and the jobs that read what agents and people hand over."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+
+from ingest.jobs import control, reports
+from ingest.jobs.submitting import NewIngest, submit
+from memory import activity, policies
+from teamlore.dashboard.pages import Visit, page
+
+PAGE = 30
+
+
+@page("GET")
+def sessions(visit: Visit) -> HttpResponse:
+    listing = activity.SessionListing.parse(visit.fields("cursor"))
+    found = activity.list_sessions(visit.principal, listing)
+    return visit.show(
+        "sessions", sessions=found.results, next_page=visit.next_page(found.next_cursor)
+    )
+
+
+@page("GET")
+def jobs(visit: Visit) -> HttpResponse:
+    listing = reports.JobListing.parse(visit.fields("cursor") | {"limit": PAGE})
+    found = reports.list_jobs(visit.principal, listing)
+    return visit.show(
+        "jobs",
+        jobs=found.results,
+        under_way=any(job.status in ("queued", "running") for job in found.results),
+        next_page=visit.next_page(found.next_cursor),
+        namespaces=policies.list_namespaces(visit.principal).results,
+    )
+
+
+@page("GET")
+def job(visit: Visit, id: UUID) -> HttpResponse:
+    return visit.show("job", job=reports.get_job(visit.principal, id))
+
+
+@page("POST")
+def ingest(visit: Visit) -> HttpResponse:
+    fields = visit.fields("text", "namespace")
+    submitted = submit(visit.principal, NewIngest.parse(fields))
+    message = "This text was handed over before." if submitted.duplicate else "Handed over."
+    redacted = " Secrets were removed from it." if submitted.redactions else ""
+    return visit.done(message + redacted, to=visit.url("job", submitted.id))
+
+
+@page("POST")
+def approve(visit: Visit, id: UUID) -> HttpResponse:
+    control.approve_job(visit.principal, id)
+    return visit.done("Approved.")
+
+
+@page("POST")
+def cancel(visit: Visit, id: UUID) -> HttpResponse:
+    control.cancel_job(visit.principal, id)
+    return visit.done("Cancelled. What it had stored stays.")
+
+
+@page("POST")
+def retry(visit: Visit, id: UUID) -> HttpResponse:
+    control.retry_job(visit.principal, id)
+    return visit.done("Started again.")

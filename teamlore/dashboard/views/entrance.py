@@ -1,0 +1,61 @@
+"""The pages on the way into a team."""
+
+from allauth.account.models import EmailAddress
+from allauth.account.utils import perform_login
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from accounts import invitations, sign_in_links, teams
+from teamlore.dashboard import errors, pages
+from teamlore.dashboard.adapters import INVITATION
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    if secret := request.session.pop(INVITATION, None):  # They signed in on the way to accepting.
+        return redirect("dashboard:invitation", secret)
+    slugs = [one.team.slug for one in teams.memberships_of(pages.user_of(request))]
+    if not slugs:
+        return redirect("dashboard:new_team")
+    last = request.session.get(pages.LAST_TEAM)
+    return redirect("dashboard:overview", last if last in slugs else slugs[0])
+
+
+@login_required
+@errors.shown_as_page
+def new_team(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "dashboard/new_team.html")
+    name = teams.TeamName.parse({"name": request.POST.get("name")})
+    return redirect("dashboard:connect", teams.start_team(pages.user_of(request), name).slug)
+
+
+@never_cache
+@errors.shown_as_page
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    details = invitations.look_up(secret)
+    if not request.user.is_authenticated:
+        request.session[INVITATION] = secret
+    elif request.method == "POST":
+        team = invitations.accept(pages.user_of(request), secret).team
+        messages.success(request, f"Welcome to {team.name}.")
+        return redirect("dashboard:connect", team.slug)
+    return render(request, "dashboard/invitation.html", {"invitation": details})
+
+
+@never_cache
+@require_GET
+@errors.shown_as_page
+def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    """The operator vouches for the address. A second factor is still asked for."""
+    user = sign_in_links.redeem(user_id, token)
+    logout(request)
+    address, _ = EmailAddress.objects.get_or_create(user=user, email=user.email)
+    address.set_verified()
+    address.set_as_primary(conditional=True)
+    return perform_login(request, user)

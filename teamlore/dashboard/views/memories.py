@@ -1,0 +1,56 @@
+"""Finding and adding memories."""
+
+from typing import Any
+
+from django.http import HttpResponse
+
+from memory import policies, reading, writing
+from memory.kinds import Kind
+from memory.models import Status
+from memory.recall import RecallRequest, recall
+from teamlore.dashboard.pages import Visit, page
+
+PAGE = 30
+
+
+@page("GET")
+def memories(visit: Visit) -> HttpResponse:
+    return visit.show(
+        "memories",
+        **(_search(visit) if visit.given.get("q", "").strip() else _browse(visit)),
+        namespaces=policies.list_namespaces(visit.principal).results,
+        kinds=Kind.values,
+        statuses=Status.values,
+    )
+
+
+@page("POST")
+def add(visit: Visit) -> HttpResponse:
+    fields = visit.fields("text", "namespace", "kind", "entity") | {"tags": visit.listed("tags")}
+    written = writing.remember(visit.principal, writing.NewMemory.parse(fields))
+    return visit.done(said_of(written), to=visit.url("memories"))
+
+
+def said_of(written: writing.Written) -> str:
+    sentences = {
+        "Saved.": written.outcome == "created",
+        "The team knew this already.": written.outcome == "duplicate",
+        "It may contradict another memory; both are in Review.": written.conflicts,
+        "A secret was removed from it.": written.redactions,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _browse(visit: Visit) -> dict[str, Any]:
+    filters = visit.fields("namespace", "kind", "tag", "status", "cursor") | {"limit": PAGE}
+    found = reading.list_memories(visit.principal, reading.MemoryListing.parse(filters))
+    return {"memories": found.results, "next_page": visit.next_page(found.next_cursor)}
+
+
+def _search(visit: Visit) -> dict[str, Any]:
+    """The recall that agents get. It covers what is in use, and on request the archive."""
+    filters = {f"{name}s": [one] for name, one in visit.fields("namespace", "kind", "tag").items()}
+    request = {"query": visit.given["q"], "limit": PAGE, "explain": True}
+    request |= {"include_archived": visit.given.get("status") == Status.ARCHIVED}
+    found = recall(visit.principal, RecallRequest.parse(request | filters))
+    return {"memories": found.results, "searched": True}

@@ -1,0 +1,36 @@
+from django.http import HttpResponse
+
+from accounts import teams
+from memory.audit_log import AuditListing, list_entries
+from memory.consumption import get_consumption
+from teamlore.dashboard.pages import Visit, page
+
+
+@page("GET")
+def general(visit: Visit) -> HttpResponse:
+    return visit.show("settings/general")
+
+
+@page("POST")
+def rename(visit: Visit) -> HttpResponse:
+    teams.rename_team(visit.principal, teams.TeamName.parse(visit.fields("name")))
+    return visit.done("Renamed.")
+
+
+@page("POST")
+def delete(visit: Visit) -> HttpResponse:
+    teams.delete_team(visit.principal, teams.TeamDeletion.parse(visit.fields("confirm")))
+    return visit.done("The team is deleted.", to="/")
+
+
+@page("GET")
+def usage(visit: Visit) -> HttpResponse:
+    return visit.show("settings/usage", usage=get_consumption(visit.principal))
+
+
+@page("GET")
+def audit_log(visit: Visit) -> HttpResponse:
+    found = list_entries(visit.principal, AuditListing.parse(visit.fields("cursor")))
+    return visit.show(
+        "settings/audit", entries=found.results, next_page=visit.next_page(found.next_cursor)
+    )

@@ -1,0 +1,221 @@
+"""People's journeys in Chromium. Any error in its console fails the test."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+from django.conf import settings
+from playwright.sync_api import expect, sync_playwright
+
+from tests.people import OAuthClient, Person, link_mailed_to
+from tests.support import Caller, an_email, texts, work
+
+PASSWORD = "a long and unusual phrase"
+MARKUP = "<img src=x onerror=alert(1)>"
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(autouse=True)
+def blocking_calls_allowed(monkeypatch):
+    """Playwright runs an event loop in the test's thread, which Django takes for a mistake."""
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    with sync_playwright() as playwright:
+        # With neither on PATH, it uses the one from `playwright install chromium`.
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def window(browser, http):
+    errors, contexts = [], []
+
+    def open_window(person=None, **options):
+        context = browser.new_context(base_url=settings.PUBLIC_URL, **options)
+        contexts.append(context)
+        if person:
+            cookie = {"name": "sessionid", "value": person.session, "url": settings.PUBLIC_URL}
+            context.add_cookies([cookie])
+        page = context.new_page()
+        page.errors = errors
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        return page
+
+    yield open_window
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+
+
+def sign_up(page, email):
+    page.get_by_label("Email").fill(email)
+    page.get_by_label("Password").fill(PASSWORD)
+    click(page, "Sign Up")
+    expect(page.get_by_role("heading")).to_have_text("Verify Your Email Address")
+    page.goto(link_mailed_to(email))
+    click(page, "Confirm")
+
+
+def test_from_signing_up_to_the_first_recall(window, http):
+    page = window()
+    page.goto("/")
+    click(page, "sign up", "link")
+    sign_up(page, an_email())
+    page.get_by_label("Team name").fill("Acme")
+    click(page, "Create team")
+    page.get_by_label("Repository").fill("git@github.com:Acme/shop.git")
+    expect(page.locator("#setup")).to_contain_text("namespace=github.com/acme/shop")
+    click(page, "Create key")
+    expect(page.get_by_text("Waiting for the first call")).to_be_visible()
+
+    key = page.locator("pre").first.inner_text().partition("=")[2]
+    setup = page.locator("#setup pre").inner_text()
+    assert key not in setup
+    url = json.loads(setup)["mcpServers"]["teamlore"]["url"]
+    with ThreadPoolExecutor() as pool:  # The SDK's client needs a loop of its own.
+        text = {"text": "We chose pnpm because npm breaks the lockfile."}
+        pool.submit(Caller(http, key).call_tool, "remember", text, path=url).result()
+    expect(page.get_by_text("Connected.")).to_be_visible()
+
+    click(page, "See what it saves", "link")
+    page.get_by_label("Search").fill("should I install with npm")
+    expect(page.locator(".why")).to_contain_text("Score")
+    expect(page.locator(".item")).to_contain_text("github.com/acme/shop")
+    assert dict(parse_qsl(urlsplit(page.url).query))["q"] == "should I install with npm"
+
+
+def test_an_invited_person_signs_up_and_joins(window, team, owner, settings):
+    settings.SIGNUP = "invitation"
+    admin, guest, email = window(Person(team)), window(), an_email()
+    guest.goto("/accounts/signup/")
+    expect(guest.get_by_role("heading")).to_have_text("Sign Up Closed")
+
+    admin.goto(f"/t/{team.model.slug}/settings/members")
+    admin.get_by_label("Email address").fill(email)
+    click(admin, "Invite")
+    expect(admin.locator("pre")).to_contain_text("/invitations/")
+    guest.goto(link_mailed_to(email))
+    click(guest, "Create an account", "link")
+    guest.get_by_label("Email").fill(an_email())
+    guest.get_by_label("Password").fill(PASSWORD)
+    click(guest, "Sign Up")
+    expect(guest.get_by_text("Use the address that was invited.")).to_be_visible()
+    sign_up(guest, email)
+    click(guest, "Join the team")
+    expect(guest.get_by_role("heading", level=1)).to_have_text("Connect an agent")
+
+    admin.reload()
+    admin.get_by_label(f"Role of {email}").select_option("viewer")
+    expect(admin.get_by_role("status")).to_contain_text("now has the role viewer")
+    assert {one["email"]: one["role"] for one in owner.get("/members")["results"]}[
+        email
+    ] == "viewer"
+
+
+def test_reviewing_by_keyboard_with_undo(window, team, owner):
+    old = owner.remember("The API connection pool size is 20.")
+    owner.review("approve", old)
+    owner.remember("The API connection pool size is 50.")
+    edited = owner.remember("Invoices go out on Mondays.")
+    rejected = owner.remember(f"The office closes at six. {MARKUP}")
+    approved = owner.remember("Alpha runs on Kafka.")
+    page = window(Person(team))
+    page.goto(f"/t/{team.model.slug}/review")
+    items, toast = page.locator(".item"), page.get_by_role("status")
+
+    def press(key, message, left):
+        page.keyboard.press(key)
+        expect(toast).to_contain_text(message)
+        expect(items).to_have_count(left)
+        expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+
+    press("a", "Approved 1 memory", 3)
+    press("r", "Rejected 1 memory", 2)
+    assert owner.reread(rejected)["status"] == "forgotten"
+    press("z", "Undone", 3)
+    assert owner.reread(rejected)["status"] == "active"
+    assert owner.reread(approved)["reviewed"]
+
+    page.keyboard.press("j")
+    page.keyboard.press("e")
+    expect(page.get_by_label("Text")).to_be_focused()
+    page.get_by_label("Text").fill("Invoices go out on Tuesdays.")
+    press("Control+Enter", "Saved", 3)
+    assert owner.reread(edited)["text"] == "Invoices go out on Tuesdays."
+
+    page.keyboard.press("j")
+    expect(page.locator("mark")).to_have_text(["20", "50"])
+    press("2", "Kept one", 2)
+    assert owner.reread(old)["status"] == "superseded"
+
+    page.get_by_label("Select all").check()
+    click(page, "Approve selected")
+    expect(page.get_by_text("All caught up")).to_be_visible()
+
+
+def test_consenting_to_a_client(window, team, owner, http):
+    owner.remember("The shop runs on port 81.", namespace="shop")
+    owner.remember("Billing runs on port 82.", namespace="billing")
+    back = f"{settings.PUBLIC_URL.replace('127.0.0.1', 'localhost')}/accounts/login/"
+    client = OAuthClient(http, client_name=MARKUP, redirect_uris=[back])
+    person = Person(team)
+    person.user.set_password(PASSWORD)
+    person.user.save()
+    query = client.query(redirect_uri=back, resource=f"{settings.PUBLIC_URL}/api/v1")
+    page = window()
+    page.goto(f"/oauth/authorize?{urlencode(query)}")
+    page.get_by_label("Email").fill(person.user.email)
+    page.get_by_label("Password").fill(PASSWORD)
+    click(page, "Sign In")
+    expect(page.get_by_role("heading")).to_have_text(f"Connect {MARKUP}?")
+    page.get_by_label("Read only").check()
+    page.get_by_label("Only some").check()
+    page.get_by_label("shop").check()
+    click(page, "Allow")
+    page.wait_for_url(f"{back}?*")
+    tokens = client.exchange(dict(parse_qsl(urlsplit(page.url).query))["code"], redirect_uri=back)
+    assert tokens.json()["scope"] == "read"
+    agent = Caller(http, tokens.json()["access_token"])
+    assert texts(agent.memories()) == ["The shop runs on port 81."]
+
+
+def test_a_refusal_keeps_what_was_typed(window, team):
+    page = window(Person(team))
+    page.goto(f"/t/{team.model.slug}/memories")
+    click(page, "Add a memory")
+    page.get_by_label("What should the team remember?").fill("A long thought.")
+    page.locator("#add").get_by_label("Namespace").fill("@team")
+    click(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("only @me may start with @")
+    expect(page.get_by_label("What should the team remember?")).to_have_value("A long thought.")
+    assert "400" in page.errors.pop()
+
+
+def test_a_job_shows_its_results_as_they_come_in_the_readers_zone(window, team, owner):
+    owner.remember("The office opened.", occurred_at="2026-03-01T23:30:00Z")
+    page = window(Person(team), timezone_id="Asia/Tokyo", locale="en-GB")
+    page.goto(f"/t/{team.model.slug}/jobs")
+    click(page, "Add a document")
+    page.get_by_label("Paste a document").fill("We decided that Alpha requires the Kafka cluster.")
+    click(page, "Ingest")
+    expect(page.locator(".badge.queued")).to_be_visible()
+    work()
+    click(page, "Alpha", "link")
+    page.locator(".graph").get_by_label("Kafka cluster").locator("circle").click()
+    expect(page.locator(".graph .centre")).to_contain_text("Kafka cluster")
+    click(page, "Memories", "link")
+    click(page, "The office opened.", "link")
+    expect(page.locator(".facts")).to_contain_text("2 Mar 2026, 08:30")
