@@ -45,7 +45,10 @@ def limit(name: str, a_minute: int, opening: str = "One address may make") -> No
     counter, count = f"teamlore:rate:{name}:{minute}", 0
     with _redis_if_there() as client:
         if client:
-            count, _ = client.pipeline(False).incr(counter).expire(counter, 120).execute()
+            both = client.pipeline(transaction=False)
+            both.incr(counter)
+            both.expire(counter, 120)
+            count, _ = both.execute()
     if count > a_minute:
         raise RateLimited(
             f"{opening} {a_minute:,} requests a minute; try again in {60 - second} seconds.",
@@ -58,7 +61,10 @@ def store_counts() -> None:
     counts = {}
     with _redis_if_there() as client:
         if client:
-            counts, _ = client.pipeline().hgetall(_REQUESTS).delete(_REQUESTS).execute()
+            at_once = client.pipeline()
+            at_once.hgetall(_REQUESTS)
+            at_once.delete(_REQUESTS)
+            counts, _ = at_once.execute()
     for reading, count in counts.items():
         team_id, key_id, day = reading.split(" ")
         key = UUID(key_id) if key_id else None

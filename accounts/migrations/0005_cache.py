@@ -7,6 +7,8 @@ def create_table(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
+    safe_because = "It only makes a table."
+
     dependencies = [("accounts", "0004_invitations")]
 
     operations = [migrations.RunPython(create_table, migrations.RunPython.noop)]
