@@ -4,11 +4,13 @@ import logging
 
 from django.db.models import Min
 
+from accounts import sql
 from accounts.models import Team
 from accounts.principal import signature
 from accounts.tenancy import enter_team
 from ingest.extraction import ExtractedConcept, Extraction, extract_concepts
 from ingest.extraction.results import MAX_LABEL_CHARS, MAX_QUOTE_CHARS
+from ingest.models import Import
 from memory.graph import labels, linking
 from memory.graph.queue import lock_graph, remove_mentions
 from memory.kinds import Kind
@@ -17,7 +19,23 @@ from memory.models import Engram, Mention, UnlinkedEngram
 BATCH = 20
 MAX_READ_CHARS = 4000
 
+_QUEUE_IMPORTED = """
+    INSERT INTO memory_unlinkedengram (team_id, engram_id)
+    SELECT r.team_id, e.id FROM ingest_importrow r, LATERAL (
+        SELECT id FROM memory_engram
+        WHERE id = r.target_id AND kind <> 'episode' AND document_id IS NULL
+        AND NOT EXISTS (SELECT FROM memory_mention WHERE engram_id = r.target_id OFFSET 0) OFFSET 0
+    ) e
+    WHERE r.owner_id = %s AND r.type = 'memory' AND r.outcome = 'created' ORDER BY e.id
+"""
+
 logger = logging.getLogger(__name__)
+
+
+def queue_imported(imported: Import) -> None:
+    """Only once the import has stopped, since linking costs more than all the rest of it."""
+    if not (imported.dry_run or imported.undone_at):
+        sql.execute(_QUEUE_IMPORTED, [imported.pk])
 
 
 def waiting_teams() -> list[int]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.models import Team
 from accounts.tenancy import enter_team
-from ingest import consolidation
+from ingest import consolidation, erasure
 from memory.lifecycle import decay, runs, upkeep, uses
 from memory.models import Namespace
 
@@ -37,4 +37,5 @@ def maintain(team_id: int) -> None:
         with enter_team(team_id):
             namespaces = list(Namespace.objects.filter(deleted_at=None).order_by("id"))
         runs.record(team_id, task, {namespace.id: run(namespace) for namespace in namespaces})
+    erasure.drop_old_dry_runs(team_id)
     upkeep.tidy_team(team_id)

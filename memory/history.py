@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
+from uuid import UUID, uuid5
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -43,6 +44,8 @@ CONTENT_FIELDS = (
 )
 _INDEXED_FIELDS = {"text", "entity", "heading", "tags"}
 FADED = "faded"
+IMPORTED = "imported"
+IMPORT_UNDONE = "import_undone"
 RETIRED = (Status.SUPERSEDED, Status.FORGOTTEN)
 
 
@@ -179,6 +182,23 @@ def has_faded(engram: Engram) -> bool:
         return False
     events = Event.objects.filter(memory=engram.uuid, after__has_key="status").order_by("id")
     return events.values_list("action", flat=True).last() == FADED and not engram.has_expired
+
+
+def taken_back(engrams: Iterable[Engram]) -> set[int]:
+    """The ids of those that went because their import was undone, which judges none of them."""
+    forgotten = {one.uuid: one.id for one in engrams if one.status == Status.FORGOTTEN}
+    events = Event.objects.filter(memory__in=forgotten, after__has_key="status").order_by("id")
+    latest = dict(events.values_list("memory", "action"))
+    return {forgotten[memory] for memory, action in latest.items() if action == IMPORT_UNDONE}
+
+
+def imported_change(job_id: UUID, name: str) -> UUID:
+    """An id for a change that was made elsewhere. No real one is of this version of UUID."""
+    return uuid5(job_id, name)
+
+
+def is_imported(change_id: UUID) -> bool:
+    return change_id.version == 5
 
 
 def _move_derived_rows(team_id: int, engram_ids: list[int], namespace_id: int) -> None:

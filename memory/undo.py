@@ -9,7 +9,7 @@ from accounts.errors import Conflict, NotFound
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, namespaces
-from memory.history import RETIRED, Change, content_of, typed
+from memory.history import RETIRED, Change, content_of, is_imported, typed
 from memory.lifecycle import strength
 from memory.models import Engram, Event, Flag, Namespace, Reinforcement, Status
 from memory.review import changes
@@ -35,6 +35,8 @@ def undo(principal: Principal, change_id: UUID) -> Undone:
             steps.get(event.memory, []).append(event)
         if not steps:
             raise NotFound("There is no change with this id.", field="id")
+        if is_imported(change_id):  # Its events are whatever the file said.
+            raise Conflict("This change came with an import, and cannot be undone.", field="id")
         skipped = [one for one, engram in engrams.items() if not _still_holds(engram, steps[one])]
         for memory_id, engram in engrams.items():
             _require_right(principal, engram, steps[memory_id])

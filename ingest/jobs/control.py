@@ -9,6 +9,7 @@ from accounts import audit
 from accounts.errors import Conflict
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
+from ingest import linking
 from ingest.jobs import queue, reports
 from ingest.models import Job, JobStatus, Ticket
 
@@ -20,7 +21,7 @@ def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
     """Start a held job. For a completed one under review, show teammates its concepts and text."""
     principal.require(Scope.ADMIN, "approve a job")
     with enter_team(principal.team_id):
-        job = _lock(
+        job = lock(
             principal, job_id, [JobStatus.AWAITING_APPROVAL, JobStatus.COMPLETED], "approved"
         )
         if job.status == JobStatus.COMPLETED:
@@ -35,14 +36,16 @@ def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
 def cancel_job(principal: Principal, job_id: UUID) -> reports.JobReport:
     """The chunks that were done stay done, and a retry goes on from there."""
     with enter_team(principal.team_id):
-        job = _lock(principal, job_id, UNFINISHED, "cancelled")
+        job = lock(principal, job_id, UNFINISHED, "cancelled")
         finish(job, JobStatus.CANCELLED)
         return reports.report(principal, job)
 
 
 def retry_job(principal: Principal, job_id: UUID) -> reports.JobReport:
     with enter_team(principal.team_id):
-        job = _lock(principal, job_id, STOPPED, "retried")
+        job = lock(principal, job_id, STOPPED, "retried")
+        if (imported := reports.import_of(job)) and imported.undone_at:
+            raise Conflict("This import was undone; send the file again.", field="id")
         start(job)
         return reports.report(principal, job)
 
@@ -59,9 +62,11 @@ def finish(job: Job, status: JobStatus, error: str = "") -> None:
     job.status, job.error, job.finished_at = status, error, timezone.now()
     job.save()
     Ticket.objects.filter(job=job).delete()
+    if imported := reports.import_of(job):
+        linking.queue_imported(imported)
 
 
-def _lock(principal: Principal, job_id: UUID, states: Collection[str], action: str) -> Job:
+def lock(principal: Principal, job_id: UUID, states: Collection[str], action: str) -> Job:
     principal.require(Scope.WRITE, "change a job")
     job = reports.find(reports.visible_jobs(principal).select_for_update(of=["self"]), job_id)
     if job.document.actor != principal.actor:

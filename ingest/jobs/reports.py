@@ -1,6 +1,7 @@
 """A job as callers see it."""
 
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -11,8 +12,11 @@ from accounts.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from ingest.models import Job, JobStatus
+from ingest.jobs import import_reports
+from ingest.jobs.import_reports import ImportReport
+from ingest.models import Import, Job, JobStatus
 from memory import access, fields, namespaces
+from memory.graph.concepts import readable_mentions
 from memory.kinds import Kind
 
 MAX_CONCEPTS = 100
@@ -28,6 +32,7 @@ class JobListing(Input):
 
 class JobSummary(BaseModel):
     id: UUID
+    type: Literal["ingest", "import"]
     status: JobStatus
     progress: float = Field(description="From 0 to 1, by chunk.")
     error: str | None
@@ -69,6 +74,7 @@ class JobReport(JobSummary):
     memories: list[JobMemory] = Field(description="Those that were new.")
     open_items: list[str]
     left_out: list[LeftOut]
+    imported: ImportReport | None = Field(description="For an import, what became of its rows.")
 
 
 class JobPage(BaseModel):
@@ -79,6 +85,11 @@ class JobPage(BaseModel):
 def get_job(principal: Principal, job_id: UUID) -> JobReport:
     with enter_team(principal.team_id):
         return report(principal, find(visible_jobs(principal), job_id))
+
+
+def get_summary(principal: Principal, job_id: UUID) -> JobSummary:
+    with enter_team(principal.team_id):
+        return summary(find(visible_jobs(principal), job_id))
 
 
 def list_jobs(principal: Principal, listing: JobListing) -> JobPage:
@@ -98,7 +109,7 @@ def visible_jobs(principal: Principal, namespace: str = EVERY) -> QuerySet[Job]:
     jobs = Job.objects.filter(document__namespace_id__in=[space.id for space in spaces])
     if Scope.ADMIN not in principal.scopes:
         jobs = jobs.filter(Q(document__approved=True) | Q(document__actor=principal.actor))
-    return jobs.select_related("document__namespace", "document__session")
+    return jobs.select_related("document__namespace", "document__session", "imported")
 
 
 def find(jobs: QuerySet[Job], job_id: UUID) -> Job:
@@ -108,14 +119,20 @@ def find(jobs: QuerySet[Job], job_id: UUID) -> Job:
     return job
 
 
+def import_of(job: Job) -> Import | None:
+    return getattr(job, "imported", None)
+
+
 def summary(job: Job) -> JobSummary:
-    document = job.document
+    document, imported = job.document, import_of(job)
+    is_dry_run = imported is not None and imported.dry_run
     return JobSummary(
         id=document.uuid,
+        type="import" if imported else "ingest",
         status=JobStatus(job.status),
         progress=round(job.steps_done / job.steps, 4),
         error=job.error or None,
-        namespace=document.namespace.name,
+        namespace=imported.namespace if imported and is_dry_run else document.namespace.name,
         ontology=document.ontology,
         filename=document.filename,
         session=document.session.key if document.session else None,
@@ -132,8 +149,13 @@ def summary(job: Job) -> JobSummary:
 
 
 def report(principal: Principal, job: Job) -> JobReport:
-    mentions = job.document.mentions.filter(is_alias=False).order_by("-salience", "id")
-    engrams = access.visible(principal).filter(document=job.document).order_by("id")
+    if imported := import_of(job):
+        mentions = readable_mentions(principal).filter(id__in=_first(imported, "mention"))
+        engrams = access.visible(principal).filter(id__in=_first(imported, "memory"))
+    else:
+        mentions = job.document.mentions.all()
+        engrams = access.visible(principal).filter(document=job.document)
+    mentions = mentions.filter(is_alias=False).order_by("-salience", "id")
     return JobReport(
         **dict(summary(job)),
         concepts=[
@@ -144,8 +166,13 @@ def report(principal: Principal, job: Job) -> JobReport:
             JobMemory(
                 id=engram.uuid, text=engram.text, kind=Kind(engram.kind), entity=engram.entity
             )
-            for engram in engrams[:MAX_MEMORIES]
+            for engram in engrams.order_by("id")[:MAX_MEMORIES]
         ],
         open_items=job.document.open_items,
         left_out=job.document.left_out,
+        imported=import_reports.report(principal, imported) if imported else None,
     )
+
+
+def _first(imported: Import, row_type: str) -> list[int]:
+    return list(imported.created(row_type)[:MAX_MEMORIES])

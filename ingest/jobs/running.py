@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from accounts.errors import QuotaFull
 from accounts.tenancy import enter_team
-from ingest.jobs import control, queue, steps
+from ingest.importing import storing
+from ingest.jobs import control, queue, reports, steps
 from ingest.models import Job, JobStatus
 from memory import namespaces
 
@@ -55,15 +56,18 @@ def _run(claimed: queue.Claim) -> None:
         job.attempts += claimed.tries > 1 or job.status == JobStatus.QUEUED
         job.status, job.started_at = JobStatus.RUNNING, job.started_at or timezone.now()
         job.save()
-        step = steps.read(job)
-    findings = steps.work_out(step)
+        step = None if reports.import_of(job) else steps.read(job)
+    findings = steps.work_out(step) if step else None
     with enter_team(claimed.team_id):
         if (job := _lock_if_still_ours(claimed)) is None:
             return
         if job.document.namespace.deleted_at:
             control.finish(job, JobStatus.CANCELLED, "Its namespace was deleted.")
             return
-        steps.store(job, step, findings)
+        if step and findings:
+            steps.store(job, step, findings)
+        else:
+            storing.store_step(job)
         if job.is_done:
             control.finish(job, JobStatus.COMPLETED)
         else:

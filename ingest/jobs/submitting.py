@@ -26,9 +26,13 @@ EARLIER_DOCUMENTS_CHECKED = 20
 _NOT_TEXT = regex.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
 
 
-def _not_binary(text: str) -> str:
+def looks_binary(text: str) -> bool:
     sample = text[:10_000]
-    if len(_NOT_TEXT.findall(sample)) > len(sample) / 20 or sample.startswith("%PDF-"):
+    return len(_NOT_TEXT.findall(sample)) > len(sample) / 20 or sample.startswith("%PDF-")
+
+
+def _not_binary(text: str) -> str:
+    if looks_binary(text):
         raise ValueError("This looks like a binary file; send its text instead")
     return text
 

@@ -10,6 +10,7 @@ from operator import or_
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import Signal
 from pydantic import BaseModel, Field
 
 from accounts import audit
@@ -23,11 +24,14 @@ from memory.comparison import fingerprint
 from memory.erasure import sources
 from memory.erasure.traces import UNMISTAKABLE_WORDS, Traces, codes_of, sentences_of
 from memory.graph.queue import lock_graph, remove_mentions
-from memory.history import Change, bury
+from memory.history import Change, bury, taken_back
 from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
 
 MAX_REPORTED = 100
 _GONE_REPLY = json.dumps({"detail": "This request was carried out, and its result since purged."})
+
+erasing = Signal()
+"""For the layers above that hold text. It has `principal`, `private`, `texts` and `traces`."""
 
 
 class Purge(Input):
@@ -50,7 +54,9 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
         sentences = sentences_of(texts)
         within = Document.objects.filter(namespace__in=reach)
         if not request.dry_run:  # First, so that a step under way commits before we look further.
-            affected = sources.cut_from_documents(within, Traces(sentences, UNMISTAKABLE_WORDS))
+            traces = Traces(sentences, UNMISTAKABLE_WORDS)
+            affected = sources.cut_from_documents(within, traces)
+            _announce(principal, engram, texts, traces)
         others = Engram.objects.filter(namespace__in=reach).exclude(id=engram.id)
         copies = _holding(access.locked(_derived(others)), Traces(sentences, whole_below=math.inf))
         survivors = others.exclude(id__in=[copy.id for copy in copies])
@@ -61,6 +67,7 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
             own_codes = {code for code, users in users_of.items() if not users}
             traces = Traces(sentences | own_codes, UNMISTAKABLE_WORDS)
             affected += sources.cut_from_documents(within, traces)
+            _announce(principal, engram, texts, traces)
             _erase(principal, [engram, *copies], traces, {document.id for document in affected})
             _cut_from_versions(_derived(survivors), traces)
             audit.record(principal, "memory.purged", memory_id)
@@ -68,6 +75,11 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
         purged=[one.uuid for one in [engram, *copies]],
         still_mentioned_in=list(dict.fromkeys(one.uuid for one in mentioning))[:MAX_REPORTED],
     )
+
+
+def _announce(principal: Principal, engram: Engram, texts: set[str], traces: Traces) -> None:
+    private = engram.namespace.is_private
+    erasing.send(Engram, principal=principal, private=private, texts=texts, traces=traces)
 
 
 def _reach(principal: Principal, engram: Engram) -> list[int]:
@@ -99,7 +111,8 @@ def purge_on_schedule(namespace: Namespace, engrams: list[Engram], *, may_return
     within = Document.objects.filter(id__in={engram.document_id for engram in engrams})
     for document in sources.cut_from_documents(within, traces):
         sources.drop_quotations(document, traces)
-    _delete(principal, engrams, may_return=may_return)
+    innocent = taken_back(engrams)
+    _delete(principal, engrams, [] if may_return else [e for e in engrams if e.id not in innocent])
 
 
 def _erase(
@@ -114,7 +127,7 @@ def _erase(
     replies = StoredReply.objects.filter(whose, reduce(or_, named, traces.maybe_in("body")))
     ids = [reply.id for reply in replies if _quotes(reply.body, engrams, traces)]
     replies.filter(id__in=ids).update(status=HTTPStatus.GONE, body=_GONE_REPLY)
-    _delete(principal, engrams, may_return=False)
+    _delete(principal, engrams, for_good=engrams)
 
 
 def _quotes(body: str, engrams: Sequence[Engram], traces: Traces) -> bool:
@@ -122,18 +135,15 @@ def _quotes(body: str, engrams: Sequence[Engram], traces: Traces) -> bool:
     return traces.in_text(unescaped) or any(str(engram.uuid) in body for engram in engrams)
 
 
-def _delete(principal: Principal, engrams: list[Engram], *, may_return: bool) -> None:
-    """Versions, flags, postings and vectors go with the row."""
-    if not may_return:
-        place = {engram.id: engram.namespace_id for engram in engrams}
-        earlier = Version.objects.filter(engram__in=engrams).values_list(
-            "engram_id", "content__text"
-        )
-        texts = [(engram.namespace_id, engram.fingerprint) for engram in engrams]
-        bury(
-            principal.team_id,
-            [*texts, *((place[one], fingerprint(str(text))) for one, text in earlier)],
-        )
+def _delete(principal: Principal, engrams: list[Engram], for_good: list[Engram]) -> None:
+    """Versions, flags, postings and vectors go with the row. Those `for_good` never return."""
+    place = {engram.id: engram.namespace_id for engram in for_good}
+    earlier = Version.objects.filter(engram__in=for_good).values_list("engram_id", "content__text")
+    texts = [(engram.namespace_id, engram.fingerprint) for engram in for_good]
+    bury(
+        principal.team_id,
+        [*texts, *((place[one], fingerprint(str(text))) for one, text in earlier)],
+    )
     with Change(principal, "purged") as change:
         for engram in engrams:
             change.note(engram)

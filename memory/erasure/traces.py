@@ -1,5 +1,6 @@
 """What counts as a trace of a purged memory in other text."""
 
+import json
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
@@ -58,9 +59,11 @@ class Traces:
     def cut_from(self, text: str) -> str:
         return self._pattern.sub(MARKER, text)
 
-    def maybe_in(self, field: str) -> Q:
+    def maybe_in(self, field: str, *, is_json: bool = False) -> Q:
         """A filter that lets through every row with a trace, and few others."""
         words = {max(one.split(), key=len) for one in self._strings}
+        if is_json:
+            words = {json.dumps(word, ensure_ascii=False)[1:-1] for word in words}
         return reduce(or_, (Q(**{f"{field}__icontains": word}) for word in words), Q(pk__in=[]))
 
 

@@ -62,13 +62,13 @@ def _original(draft: Draft, same_text: Iterable[Engram], automatic: bool) -> Eng
     for engram in sorted(same_text, key=lambda engram: engram.status not in LIVE):
         # An extracted entity is a guess, so it does not set two equal texts apart.
         if engram.uuid not in draft.new.supersedes and (
-            automatic or _about_the_same(engram, draft.engram)
+            automatic or about_the_same(engram, draft.engram)
         ):
             return engram
     return None
 
 
-def _about_the_same(one: Engram, other: Engram) -> bool:
+def about_the_same(one: Engram, other: Engram) -> bool:
     """That something listens on port 8080 is one fact about the API and another about the proxy."""
     return all(
         not mine or not theirs or mine.casefold() == theirs.casefold()

@@ -33,10 +33,12 @@ def endpoint(
     query: type[Input] | None = None,
     idempotent: bool = False,
     file: bool = False,
+    upload: bool = False,
 ) -> Callable[[Handler], Callable[..., HttpResponseBase]]:
     """The handler takes the principal, its parsed query and body, and the path's arguments.
 
-    With `file`, it gets the body as bytes, whatever their media type.
+    With `file`, it gets the body as bytes, whatever their media type. With `upload`, it gets them
+    as a stream, since they may not fit in memory.
 
     It returns a result, sent with the first status in `responses`, or a status and a result.
     """
@@ -47,7 +49,7 @@ def endpoint(
         @wraps(handler)
         def view(self: APIView, request: Request, **path: Any) -> HttpResponse:
             principal = cast(Principal, request.auth)
-            inputs = _inputs(request, query, body, file)
+            inputs = _inputs(request, query, body, file, upload)
 
             def run() -> idempotency.Reply:
                 result = handler(self, principal, *inputs, **path)
@@ -61,7 +63,7 @@ def endpoint(
 
         return extend_schema(
             operation_id=name,
-            request={"application/octet-stream": OpenApiTypes.BINARY} if file else body,
+            request={"application/octet-stream": OpenApiTypes.BINARY} if file or upload else body,
             parameters=[*query_parameters(query), *([_IDEMPOTENCY_KEY] if idempotent else [])],
             responses={**responses, **PROBLEM_RESPONSES},
         )(view)
@@ -93,12 +95,15 @@ def query_parameters(query: type[Input] | None) -> list[OpenApiParameter]:
 
 
 def _inputs(
-    request: Request, query: type[Input] | None, body: type[Input] | None, file: bool
-) -> list[Input | bytes]:
+    request: Request, query: type[Input] | None, body: type[Input] | None, file: bool, upload: bool
+) -> list[object]:
     """A route that takes no parameters or no body refuses them, as it does unknown ones."""
     from_query = (query or Input).parse(parse_query(request))
-    from_body = request.body if file else (body or Input).parse(_parse_body(request))
-    return [parsed for taken, parsed in [(query, from_query), (body or file, from_body)] if taken]
+    inputs: list[object] = [from_query] if query else []
+    if upload or file:
+        return [*inputs, request._request if upload else request.body]
+    from_body = (body or Input).parse(_parse_body(request))
+    return [*inputs, from_body] if body else inputs
 
 
 def _parse_body(request: Request) -> object:

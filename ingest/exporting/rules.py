@@ -1,0 +1,76 @@
+"""The approved rules as Markdown, ready to be an `AGENTS.md`."""
+
+import re
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
+from django.utils import timezone
+
+from accounts.namespace_names import PRIVATE
+from ingest.exporting.layout import Layout, Section
+from ingest.exporting.reach import Reach
+from memory.kinds import Kind
+from memory.models import Engram, Flag, Status
+
+_TITLES = {
+    Kind.CONVENTION: "Conventions",
+    Kind.CORRECTION: "Corrections",
+    Kind.DECISION: "Decisions",
+    Kind.FACT: "Facts",
+    Kind.GOTCHA: "Gotchas",
+    Kind.PREFERENCE: "Preferences",
+    Kind.PROCEDURE: "Procedures",
+    Kind.TERMINOLOGY: "Terminology",
+}
+_TITLE = Case(
+    When(~Q(heading=""), then=F("heading")),
+    *(When(kind=kind, then=Value(title)) for kind, title in _TITLES.items()),
+    output_field=TextField(),
+)
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+def layout(_: Reach) -> Layout:
+    order = ["namespace__name", _TITLE, "-pinned", "id"]
+    section = Section(_approved, _Writer().write, order=order)
+    return Layout("text/markdown; charset=utf-8", "md", "", [section])
+
+
+def _approved(reach: Reach) -> QuerySet[Engram]:
+    """The file is for committing, so `@me` is in it only if it was asked for."""
+    disputed = Flag.objects.filter(
+        engram=OuterRef("pk"), reason=Flag.Reason.DISPUTED, settled_at=None
+    )
+    engrams = reach.engrams().filter(
+        ~Exists(disputed),
+        Q(expires_at=None) | Q(expires_at__gt=timezone.now()),
+        status=Status.ACTIVE,
+        kind__in=_TITLES,
+    )
+    return engrams if reach.name == PRIVATE else engrams.filter(namespace__owner=None)
+
+
+class _Writer:
+    """Remembers, from one part to the next, which headings it is under."""
+
+    def __init__(self) -> None:
+        self._namespace = self._title = ""
+
+    def write(self, reach: Reach, engrams: list[Engram]) -> str:
+        return "".join(self._rule(reach.names[one.namespace_id], one) for one in engrams)
+
+    def _rule(self, namespace: str, engram: Engram) -> str:
+        title, headings = engram.heading or _TITLES[Kind(engram.kind)], ""
+        if namespace != self._namespace:
+            headings = ("\n" if self._namespace else "") + f"# {namespace}\n"
+        if (namespace, title) != (self._namespace, self._title):
+            headings += f"\n## {title}\n\n"
+        self._namespace, self._title = namespace, title
+        # Indented, no line of a text can leave its item or open a section.
+        first, *rest = _LINE_END.split(_with_subject(engram).strip())
+        return headings + "\n".join([f"- {first}", *(line and f"  {line}" for line in rest)]) + "\n"
+
+
+def _with_subject(engram: Engram) -> str:
+    """A statement often leaves its subject unsaid."""
+    is_said = engram.entity.casefold().replace("-", " ") in engram.text.casefold().replace("-", " ")
+    return engram.text if is_said else f"{engram.entity}: {engram.text}"

@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.utils import timezone
+from django.utils.text import slugify
+from numpy.typing import NDArray
+from pydantic import Field
+
+from accounts import audit
+from accounts.inputs import Input
+from accounts.models import Team
+from accounts.namespace_names import EVERY, NamespaceOrEvery
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from ingest.exporting import lines, rules, spreadsheet
+from ingest.exporting.layout import Layout, Section
+from ingest.exporting.reach import Reach
+
+_LAYOUTS = {"jsonl": lines.layout, "markdown": rules.layout, "csv": spreadsheet.layout}
+
+
+class ExportRequest(Input):
+    namespace: NamespaceOrEvery | None = Field(None, description="By default, all that you read.")
+    format: Literal["jsonl", "markdown", "csv"] = "jsonl"
+
+
+@dataclass
+class Export:
+    media_type: str
+    filename: str
+    total: int
+    """Records, of which `done` have been given out."""
+    done: int = 0
+    parts: Iterator[bytes] = field(init=False)
+
+
+def export(principal: Principal, request: ExportRequest) -> Export:
+    """What there is now is listed at once. Each part then reads its rows in its own transaction."""
+    principal.require(Scope.READ, "export")
+    name = request.namespace or EVERY
+    with enter_team(principal.team_id):
+        reach = Reach(principal, name)
+        layout = _LAYOUTS[request.format](reach)
+        # What refers to others is listed first, so that all that it refers to is listed too.
+        listed = [(section, _ids(section, reach)) for section in layout.sections[::-1]][::-1]
+        audit.record(principal, "memory.exported", request.format)
+    subject = Team.objects.get(id=principal.team_id).slug if name == EVERY else name
+    stem = slugify(subject.replace("/", "-").replace(".", "-"))[:80] or "teamlore"
+    filename = f"{stem}-{timezone.now():%Y-%m-%d}.{layout.extension}"
+    result = Export(layout.media_type, filename, sum(len(ids) for _, ids in listed))
+    result.parts = _parts(result, layout, listed, reach)
+    return result
+
+
+def _ids(section: Section, reach: Reach) -> NDArray[np.int64]:
+    ids = section.rows(reach).aggregate(ids=ArrayAgg("id", order_by=section.order))["ids"]
+    return np.array(ids or [], dtype=np.int64)
+
+
+def _parts(
+    result: Export, layout: Layout, listed: list[tuple[Section, NDArray[np.int64]]], first: Reach
+) -> Iterator[bytes]:
+    yield layout.opening.encode()
+    for section, ids in listed:
+        for start in range(0, len(ids), section.page):
+            page = ids[start : start + section.page].tolist()
+            with enter_team(first.principal.team_id):
+                reach = Reach(first.principal, first.name)
+                rows = section.rows(reach).in_bulk(page)
+                part = section.write(reach, [rows[one] for one in page if one in rows])
+            result.done += len(page)
+            yield part.encode()
+    yield layout.closing.encode()

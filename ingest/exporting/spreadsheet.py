@@ -1,0 +1,46 @@
+"""The memories as CSV, in which no cell can run as a formula."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from ingest.exporting.layout import Layout, Section
+from ingest.exporting.reach import Reach
+from ingest.formulas import guarded
+from memory import records
+from memory.models import Engram
+
+COLUMNS = (
+    *("id", "namespace", "text", "kind", "entity", "heading", "tags", "confidence", "strength"),
+    *("pinned", "status", "author", "client", "session", "source", "occurred_at", "recorded_at"),
+    *("updated_at", "expires_at", "metadata"),
+)
+_BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel does not read the file as UTF-8.
+
+
+def layout(_: Reach) -> Layout:
+    section = Section(lambda reach: reach.engrams().only("id"), _write)
+    return Layout("text/csv; charset=utf-8", "csv", _BYTE_ORDER_MARK + _csv([COLUMNS]), [section])
+
+
+def _write(reach: Reach, engrams: list[Engram]) -> str:
+    memories = records.load(reach.principal, [engram.id for engram in engrams])
+    return _csv([getattr(memory, name) for name in COLUMNS] for memory in memories)
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    """Every cell is quoted, so that a program which splits at semicolons starts no new one."""
+    output = io.StringIO()
+    cells = ([guarded(_text(value)) for value in row] for row in rows)
+    csv.writer(output, quoting=csv.QUOTE_ALL).writerows(cells)
+    return output.getvalue()
+
+
+def _text(value: object) -> str:
+    if value is None or value in ([], {}):
+        return ""
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False)
+    return value.isoformat() if isinstance(value, datetime) else str(value)

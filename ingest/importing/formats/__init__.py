@@ -1,0 +1,55 @@
+"""Tell a file's format from its content, and read it as entries."""
+
+import re
+from typing import IO
+
+from ingest.importing import limits
+from ingest.importing.formats import (
+    decoding,
+    json_files,
+    markdown,
+    packing,
+    pensyve,
+    tables,
+    workbooks,
+    yaml_files,
+)
+from ingest.importing.formats.entries import Entries, Entry, Reading
+from ingest.importing.formats.packing import Readable
+
+__all__ = ["Entry", "Readable", "Reading", "read"]
+
+SAMPLE_CHARS = 65_536
+_OTHER_FILES = {
+    b"%PDF-": "a PDF; import its text",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as xlsx or CSV",
+}
+_JSON = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*(?:[{"]|\]\s*$|\[\s*[\["{]))""")
+
+
+def read(upload: Readable, reading: Reading) -> Entries:
+    with packing.unpacked(upload) as file:
+        opening = file.read(16)
+        file.seek(0)
+        for signature, advice in _OTHER_FILES.items():
+            if opening.startswith(signature):
+                raise limits.unreadable(f"This is {advice}.")
+        if opening.startswith(b"SQLite format 3\0"):
+            yield from pensyve.read_database(file, reading)
+        elif opening.startswith(b"PK\3\4"):
+            yield from workbooks.read(file, reading)
+        else:
+            yield from _read_text(decoding.as_text(file, reading), reading)
+
+
+def _read_text(text: IO[str], reading: Reading) -> Entries:
+    sample = text.read(SAMPLE_CHARS)
+    text.seek(0)
+    decoding.refuse_binary(sample)
+    if _JSON.match(sample) or json_files.has_lines(sample):
+        return json_files.read(text, sample, reading)
+    if yaml_files.recognises(sample, reading):
+        return yaml_files.read(text, reading)
+    if delimiter := tables.delimiter_of(sample, reading):
+        return tables.read_delimited(text, delimiter, reading)
+    return markdown.read(text, reading)

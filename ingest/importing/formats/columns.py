@@ -1,0 +1,127 @@
+"""Read a record of no known format by the names of its fields, as people spell them."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from accounts.inputs import printable
+from ingest.importing.formats.entries import Entry, refused, several, the_rest
+from memory.kinds import Kind
+from memory.models import Status
+
+# For each of our fields, the names that stand for it, the best first.
+_NAMES = {
+    "text": (
+        "text memory content statement rule fact lesson learning note notes body message "
+        "memorytext ruletext observation insight instruction guideline decision knowledge "
+        "description summary"
+    ),
+    "namespace": "namespace",
+    "kind": "kind type memorytype category",
+    "entity": "entity subject about",
+    "heading": "heading section title topic",
+    "tags": "tags tag labels keywords",
+    "confidence": "confidence",
+    "strength": "strength",
+    "pinned": "pinned",
+    "status": "status",
+    "source": "source",
+    "session_key": "session sessionid",
+    "metadata": "metadata",
+    "occurred_at": "occurredat date createdat created createdon datecreated timestamp when",
+    "recorded_at": "recordedat",
+    "updated_at": "updatedat updated",
+    "expires_at": "expiresat expires expiry validuntil",
+}
+_RANKS = {
+    name: (field, rank)
+    for field, names in _NAMES.items()
+    for rank, name in enumerate(names.split())
+}
+_YES = dict.fromkeys(["true", "yes", "y", "1", "x", "on", "✓", "wahr", "vrai"], True)
+_SWITCHES = _YES | dict.fromkeys(["false", "no", "n", "0", "off", "falsch", "faux"], False)
+_STATUSES = {status.value: status for status in Status} | {
+    **dict.fromkeys(["retired", "deleted", "removed", "rejected"], Status.FORGOTTEN),
+    **dict.fromkeys(["inactive", "dormant", "deprecated", "obsolete"], Status.ARCHIVED),
+    **dict.fromkeys(["draft", "candidate", "proposed"], Status.PENDING),
+}
+_NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+TEXT_NAMES = "text, memory, content, statement, rule or note"
+
+
+def fields_of(names: list[str]) -> dict[str, str]:
+    """For each of our fields, the name among these that stands for it."""
+    ranked = [(*_RANKS[key], name) for name in names if (key := _key(name)) in _RANKS]
+    return {field: name for field, _, name in sorted(ranked, key=lambda one: -one[1])}
+
+
+def entry(line: int, record: dict[str, Any], named: dict[str, str] | None = None) -> Entry:
+    named = named or fields_of(list(record))
+    if "text" not in named:
+        has = printable(", ".join(record), 200) or "nothing"
+        return refused(line, f"It has no field named {TEXT_NAMES}; it has {has}.")
+    rest, fields = dict(record), {}
+    for field, name in named.items():
+        value = rest.pop(name, None)
+        if field != "text" and _is_nothing(value):
+            continue
+        if (converted := _convert(field, value)) is None:
+            rest[name] = value
+        else:
+            fields[field] = converted
+    fields["metadata"] = the_rest(rest) | fields.get("metadata", {})
+    return Entry(line, fields)
+
+
+def _key(name: str) -> str:
+    return _NOT_LETTERS.sub("", name).lower()
+
+
+def _is_nothing(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in _NOTHING)
+
+
+def _convert(field: str, value: Any) -> Any:
+    """None if the value is not of our sort, such as a kind that we do not have."""
+    word = str(value).strip().lower()
+    match field:
+        case "text":
+            return "" if value is None else str(value) if type(value) in (int, float) else value
+        case "kind":
+            return next((kind for kind in Kind if word in (kind, f"{kind}s")), None)
+        case "status":
+            return _STATUSES.get(word)
+        case "pinned":
+            return _SWITCHES.get(word, value)
+        case "confidence" | "strength":
+            return _share(word)
+        case "tags":
+            return tags_in(value)
+        case "metadata":
+            return _parsed(value, dict)
+    return None if isinstance(value, dict | list) else " ".join(str(value).split())
+
+
+def _share(word: str) -> float | None:
+    try:
+        number = float(word.removesuffix("%").replace(",", "."))
+    except ValueError:
+        return None
+    return number / 100 if word.endswith("%") else number
+
+
+def tags_in(value: Any) -> list[Any]:
+    tags = _parsed(value, list)
+    if tags is None:
+        tags = re.split(r"[,;|\n]", value) if isinstance(value, str) else several(value)
+    return [str(tag) if type(tag) in (int, float) else tag for tag in tags if str(tag).strip()]
+
+
+def _parsed(value: Any, sort: type) -> Any:
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return value if isinstance(value, sort) else None

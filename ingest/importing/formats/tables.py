@@ -1,0 +1,166 @@
+"""Read CSV and TSV, and the rows of any table that has a header."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from accounts.errors import Invalid
+from accounts.inputs import printable
+from ingest.formulas import unguarded
+from ingest.importing import limits
+from ingest.importing.formats import columns
+from ingest.importing.formats.decoding import lines_of
+from ingest.importing.formats.entries import Entries, Reading, refused
+from memory.secrets import redact
+
+HEADER_WITHIN = 30
+_DELIMITERS = "\t;,|"
+_MARKDOWN = re.compile(r"^\s*(?:[-*+] |```|\|)", re.MULTILINE)
+
+Row = tuple[int, list[Any] | None]
+"""A line and its cells, or None if they cannot be told apart."""
+
+csv.field_size_limit(limits.MAX_RECORD_CHARS)
+
+
+def delimiter_of(sample: str, reading: Reading) -> str | None:
+    """If this is a table. One with no column of text is refused, not taken for prose."""
+    lines = sample.splitlines(keepends=True)[:200]
+    is_named_so = reading.filename.lower().endswith((".csv", ".tsv"))
+    tables = {one: _filled(_rows(lines, one)) for one in _DELIMITERS}
+    headers = [
+        (len(cells), -number, delimiter)
+        for delimiter, rows in tables.items()
+        for number, (line, cells) in enumerate(rows[:HEADER_WITHIN])
+        if _is_header(cells) and (is_named_so or _leads_table(lines[:line], rows[number:]))
+    ]
+    if headers:
+        return max(headers, key=lambda header: header[:2])[2]
+    widest = max(tables.values(), key=lambda rows: len(rows[0][1]) if rows else 0)
+    if widest and (is_named_so or _is_plainly_a_table(widest)):
+        raise no_text_column(widest[0][1])
+    return None
+
+
+def no_text_column(cells: list[Any]) -> Invalid:
+    first = printable(redact(", ".join(str(cell) for cell in cells if cell)).text, 200)
+    return limits.unreadable(
+        f"No column is headed {columns.TEXT_NAMES}; rename one. The first row has: {first}"
+    )
+
+
+def read_delimited(text: IO[str], delimiter: str, reading: Reading) -> Entries:
+    reading.found("tsv" if delimiter == "\t" else "csv")
+    return read_rows(_rows(lines_of(text), delimiter))
+
+
+def read_rows(rows: Iterable[Row]) -> Entries:
+    """Whatever stands above the header is a title. With no header, it gives nothing."""
+    filled = (row for row in rows if row[1] is None or any(map(_has_value, row[1])))
+    opening = list(islice(filled, HEADER_WITHIN))
+    headers = [(n, cells) for n, (_, cells) in enumerate(opening) if cells and _is_header(cells)]
+    if not headers:
+        return
+    # A title may be the one word "Notes".
+    place, header = next((one for one in headers if _width(one[1]) > 1), headers[0])
+    if len(header) > limits.MAX_COLUMNS:
+        raise limits.too_large(f"{limits.MAX_COLUMNS} columns")
+    names = _names(header)
+    named = columns.fields_of(names)
+    for line, cells in chain(opening[place + 1 :], filled):
+        if cells is None:
+            yield refused(line, "A quotation mark opens a cell here, and none closes it.")
+        elif any(map(_has_value, cells[len(names) :])):
+            problem = f"It has {len(cells)} cells and the header {len(names)}"
+            yield refused(line, f"{problem}; put quotation marks round a cell with a separator.")
+        elif cells != header:
+            yield columns.entry(line, dict(zip(names, map(_value, cells), strict=False)), named)
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """A quotation mark that is never closed costs its own row, and not all that follow."""
+    source, again = iter(lines), deque[str]()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(source, ""):
+            taken.append(line)
+            yield line
+
+    number = 1
+    cells: list[str] | None
+    while True:
+        try:
+            cells = next(
+                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
+            )
+        except StopIteration:
+            return
+        except csv.Error:
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = _loosely(taken[0], delimiter)
+        yield number, cells
+        number += len(taken)
+        taken.clear()
+
+
+def _loosely(line: str, delimiter: str) -> list[str] | None:
+    """For a line with spaces after a quoted cell, or with a text that only begins with a quote."""
+    if line.count('"') % 2:
+        return None
+    trimmed = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
+    try:
+        return next(csv.reader([trimmed], delimiter=delimiter, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return line.rstrip("\n").split(delimiter)
+
+
+def _filled(rows: Iterable[Row]) -> list[tuple[int, list[Any]]]:
+    return [(line, cells) for line, cells in rows if cells and any(map(_has_value, cells))]
+
+
+def _is_header(cells: list[Any]) -> bool:
+    names = [str(cell) for cell in cells if _has_value(cell)]
+    return "text" in columns.fields_of(names) and all(len(name) <= 80 for name in names)
+
+
+def _leads_table(above: list[str], rows: list[tuple[int, list[Any]]]) -> bool:
+    """A line of prose may have "notes" between two commas, but no columns go on below it."""
+    (_, header), *below = rows
+    if _MARKDOWN.search("".join(above)):
+        return False
+    if len(header) == 1:
+        is_first = not "".join(above[:-1]).strip()
+        return is_first and not above[-1].startswith("#") and not above[-1].strip().endswith(":")
+    fitting = sum(1 < len(cells) <= len(header) for _, cells in below)
+    return all(len(cell.split()) <= 4 for cell in header) and 2 * fitting >= len(below)
+
+
+def _is_plainly_a_table(rows: list[tuple[int, list[Any]]]) -> bool:
+    (_, header), *below = rows
+    has_names = len(header) > 1 and all(re.fullmatch(r"\w+", cell) for cell in header)
+    return has_names and bool(below) and all(len(cells) == len(header) for _, cells in below[:20])
+
+
+def _names(header: list[Any]) -> list[str]:
+    names: list[str] = []
+    for number, cell in enumerate(header, 1):
+        name = str(cell).strip() if _has_value(cell) else f"column {number}"
+        names.append(f"{name} ({number})" if name in names else name)
+    return names
+
+
+def _width(cells: list[Any]) -> int:
+    return sum(map(_has_value, cells))
+
+
+def _has_value(cell: object) -> bool:
+    return cell is not None and bool(str(cell).strip())
+
+
+def _value(cell: object) -> object:
+    return unguarded(cell).strip() if isinstance(cell, str) else cell

@@ -1,0 +1,31 @@
+"""Past any of these, a file is refused whole. docs/import.md states them."""
+
+from accounts.errors import Invalid, TooLarge
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_WORKBOOK_BYTES = 2**27
+"""Unpacked. A workbook's strings are all read into memory."""
+MAX_RECORD_CHARS = 2**24
+MAX_MEMORIES = 200_000
+MAX_RECORDS = 3_000_000
+MAX_COLUMNS = 200
+MAX_DEPTH = 32
+MAX_ALIASED_CHARS = 1_000_000
+"""What all of a YAML file's aliases may stand for."""
+
+
+def unreadable(message: str) -> Invalid:
+    return Invalid(message, field="file")
+
+
+def too_large(what: str) -> TooLarge:
+    return TooLarge(f"It has more than {what}; split it into smaller files.", field="file")
+
+
+def too_deep(line: int) -> Invalid:
+    return unreadable(f"Line {line} is nested more than {MAX_DEPTH} levels deep.")
+
+
+def too_long(line: int) -> TooLarge:
+    message = f"The record at line {line} has more than {MAX_RECORD_CHARS:,} characters."
+    return TooLarge(message, field="file")

@@ -1,0 +1,151 @@
+"""Turn a file's entries into rows that are checked and redacted, with no transaction open."""
+
+import pickle
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
+
+from accounts.errors import Invalid
+from accounts.inputs import Input
+from accounts.namespace_names import PRIVATE
+from ingest.importing import limits, records
+from ingest.importing.dates import Dates
+from ingest.importing.formats import Entry
+from ingest.models import Outcome
+from memory.comparison import fingerprint
+from memory.kinds import Kind
+from memory.models import LIVE
+from memory.secrets import redact, redact_json
+from memory.terms import term_id
+
+T = TypeVar("T")
+
+# A step is one transaction, which should last a second or two.
+MEMORIES_A_STEP = 200
+RECORDS_A_STEP = 500
+CHARS_A_STEP = 60_000
+BYTES_A_STEP = 1_000_000
+MAX_REASON_CHARS = 600
+
+
+def spooled(items: Iterable[T], cleanup: ExitStack) -> Iterator[T]:
+    """Run through the items now, and give them again later, without holding them in memory."""
+    file = cleanup.enter_context(tempfile.SpooledTemporaryFile(2**20))  # noqa: SIM115
+    count = 0
+    for item in items:
+        pickle.dump(item, file)
+        count += 1
+    file.seek(0)
+    return (pickle.load(file) for _ in range(count))
+
+
+def surveyed(entries: Iterable[Entry], dates: Dates) -> Iterator[Entry]:
+    """The quick first pass, which meets a limit before any slow work is done."""
+    memories = 0
+    for number, entry in enumerate(entries, 1):
+        memories += entry.type == "memory"
+        if memories > limits.MAX_MEMORIES:
+            raise limits.too_large(f"{limits.MAX_MEMORIES:,} memories")
+        if number > limits.MAX_RECORDS:
+            raise limits.too_large(f"{limits.MAX_RECORDS:,} records")
+        dates.observe(entry.fields)
+        yield entry
+
+
+@dataclass
+class _Batches:
+    """Deals one type of record out to steps."""
+
+    count: int = 0
+    fill: float = 1
+
+    def add(self, share: float) -> int:
+        if self.fill + share > 1.0001:
+            self.count, self.fill = self.count + 1, 0
+        self.fill += share
+        return self.count - 1
+
+
+@dataclass
+class Staging:
+    dates: Dates
+    namespace: str | None
+    """Where everything goes, if the caller named a place."""
+    default_namespace: str
+    words: int = 0
+    redacted: Counter[str] = field(default_factory=Counter)
+    _batches: dict[str, _Batches] = field(
+        default_factory=lambda: {name: _Batches() for name in records.TYPES}
+    )
+
+    def rows(self, entries: Iterable[Entry]) -> Iterator[dict[str, Any]]:
+        """The fields of `ImportRow`s, whose `step` still counts within their type."""
+        # One sentence is quoted by several mentions and edges in a row.
+        self._redact_text = lru_cache(maxsize=2000)(redact)
+        for item, entry in enumerate(entries, 1):
+            row = {"line": entry.line, "item": item, "type": entry.type}
+            try:
+                yield row | self._checked(entry)
+            except Invalid as error:
+                reason = redact(str(error)).text[:MAX_REASON_CHARS]
+                yield row | {"outcome": Outcome.REFUSED, "reason": reason}
+
+    @property
+    def steps(self) -> int:
+        return sum(batches.count for batches in self._batches.values())
+
+    def first_step(self, row_type: str) -> int:
+        earlier = list(self._batches.values())[: list(self._batches).index(row_type)]
+        return sum(batches.count for batches in earlier)
+
+    def _checked(self, entry: Entry) -> dict[str, Any]:
+        if entry.problem:
+            raise Invalid(entry.problem)
+        model, fields = records.TYPES[entry.type], self.dates.read_all(entry.fields)
+        if "namespace" in model.model_fields:
+            fields["namespace"] = self._destination(fields.get("namespace"))
+        record = self._redacted(model.parse(fields))
+        data = record.model_dump(mode="json", exclude_unset=True)
+        row = {"data": data, "ref": record.id, "namespace": data.get("namespace", "")}
+        share = max(1 / RECORDS_A_STEP, len(to_json(data)) / BYTES_A_STEP)
+        if isinstance(record, records.MemoryRecord):
+            self.words += len(record.text.split())
+            share = max(share, 1 / MEMORIES_A_STEP, len(record.text) / CHARS_A_STEP)
+            row |= _identifying(record)
+        return row | {"step": self._batches[entry.type].add(share)}
+
+    def _destination(self, named: object) -> object:
+        """Naming a namespace never publishes what the file says was private."""
+        return named if named == PRIVATE else self.namespace or named or self.default_namespace
+
+    def _redacted(self, value: Any) -> Any:
+        if isinstance(value, Input):
+            given = ((name, getattr(value, name)) for name in value.model_fields_set)
+            changes = {name: new for name, old in given if (new := self._redacted(old)) != old}
+            return value.model_copy(update=changes) if changes else value
+        if isinstance(value, list):
+            return [self._redacted(item) for item in value]
+        if value and type(value) is str:
+            found = self._redact_text(value) if len(value) < 1000 else redact(value)
+            value, kinds = found.text, found.kinds
+        elif value and isinstance(value, dict):
+            value, kinds = redact_json(value)
+        else:
+            return value
+        if kinds:
+            self.redacted.update(kinds)
+        return value
+
+
+def _identifying(memory: records.MemoryRecord) -> dict[str, int | None]:
+    """Events recur, and a file may hold a statement both as it was retired and as it stands."""
+    text = fingerprint(memory.text)
+    may_merge = memory.status in LIVE and memory.kind != Kind.EPISODE and memory.events is None
+    parts = [memory.namespace, str(text), memory.entity.casefold(), memory.heading.casefold()]
+    return {"fingerprint": text, "identity": term_id("\n".join(parts)) if may_merge else None}

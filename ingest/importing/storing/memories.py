@@ -1,0 +1,137 @@
+"""Store a batch of imported memories, while the model works ahead on the next ones."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+
+from django.utils import timezone
+
+from accounts import sql
+from ingest.importing.records import MemoryRecord
+from ingest.importing.storing import pasts, repeats
+from ingest.importing.storing.step import Rows, Step
+from ingest.models import ImportRow, Outcome
+from memory import quota, sessions
+from memory.comparison import fingerprint
+from memory.history import CONTENT_FIELDS, RETIRED
+from memory.inference import infer_kind
+from memory.kinds import Kind
+from memory.models import LIVE, Document, Engram, Session, Status
+from memory.namespaces import Space
+from memory.review import neighbours
+from memory.search import index
+from memory.search.passages import Passage, passages_of
+
+AT_A_TIME = 20
+COMPARED_UP_TO_STEPS = 5
+"""A larger import leaves the search for conflicts to consolidation alone."""
+
+
+@dataclass
+class _Arrival:
+    row: ImportRow
+    record: MemoryRecord
+    engram: Engram
+
+
+def store(step: Step, rows: Rows[MemoryRecord]) -> None:
+    arrivals = [
+        _Arrival(row, record, _engram(step, row, record, space))
+        for row, record, space in step.placed(rows)
+    ]
+    repeats.skip(step, [(one.row, one.record, one.engram) for one in arrivals])
+    new = [one for one in arrivals if one.row.outcome == Outcome.WAITING]
+    if new and not step.dry_run:
+        quota.require_room(step.team_id, len(new))
+        _join_sources(step, new)
+        _encode_and_insert(step, new)
+    for one in new:
+        one.row.settle(Outcome.CREATED, one.row.reason, one.engram.id)
+
+
+def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> Engram:
+    now = timezone.now()
+    recorded_at = min(record.recorded_at or now, now)
+    content = {name: getattr(record, name) for name in CONTENT_FIELDS}
+    content["occurred_at"] = record.occurred_at or recorded_at
+    engram = Engram(
+        **step.attribution(record.by),
+        **content,
+        namespace_id=space.id,
+        actor=step.actor(record.by, record.own, space),
+        fingerprint=fingerprint(record.text),
+        version=len(record.versions) + 1,
+        recorded_at=recorded_at,
+        updated_at=record.updated_at or recorded_at,
+        learned_at=min(record.learned_at or now, now),
+    )
+    if record.events is None:
+        engram.source = engram.source or step.document.filename
+    _set_standing(step, engram, record, space)
+    if record.pinned and not engram.pinned:
+        row.reason = "It is not pinned, since only an admin pins for the team."
+    return engram
+
+
+def _set_standing(step: Step, engram: Engram, record: MemoryRecord, space: Space) -> None:
+    """Only an admin's import of our own export is taken at its word that something was approved."""
+    is_trusted = step.has_authority(space) and record.events is not None
+    engram.held = record.held or record.status == Status.PENDING
+    engram.held |= space.is_reviewed_first and not is_trusted
+    engram.status = engram.live_status if record.status in LIVE else record.status
+    engram.reviewed = record.reviewed and is_trusted
+    engram.pinned = record.pinned and step.has_authority(space)
+    if engram.status in RETIRED:
+        now = timezone.now()
+        # What another server deleted long ago still gets its 30 days here.
+        is_renewed = engram.status == Status.FORGOTTEN and record.events is None
+        engram.retired_at = now if is_renewed else min(record.retired_at or now, now)
+
+
+def _join_sources(step: Step, arrivals: list[_Arrival]) -> None:
+    in_session = step.present(Session, "session", (one.record.session for one in arrivals))
+    from_document = step.present(Document, "document", (one.record.document for one in arrivals))
+    by_key = defaultdict(list)
+    for one in arrivals:
+        record, engram = one.record, one.engram
+        engram.session_id = in_session.get(record.session)
+        engram.position = record.position if engram.session_id else None
+        engram.document_id = from_document.get(record.document)
+        if record.session_key and not engram.session_id:
+            by_key[engram.namespace_id, record.session_key].append(engram)
+    for (namespace_id, key), engrams in sorted(by_key.items(), key=lambda item: item[0]):
+        session_id, positions = sessions.extend(step.sender, namespace_id, key, len(engrams))
+        for engram, position in zip(engrams, positions, strict=True):
+            engram.session_id, engram.position = session_id, position
+
+
+def _encode_and_insert(step: Step, arrivals: list[_Arrival]) -> None:
+    encoding = ThreadPoolExecutor(1, thread_name_prefix="import")
+    try:
+        encoded = zip(arrivals, encoding.map(_encode, arrivals), strict=True)
+        while some := list(islice(encoded, AT_A_TIME)):
+            _insert(step, some)
+    finally:
+        encoding.shutdown(cancel_futures=True)
+    pasts.store(step, [(one.record, one.engram) for one in arrivals])
+
+
+def _encode(arrival: _Arrival) -> list[Passage]:
+    engram = arrival.engram
+    passages = passages_of(engram)
+    engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
+    return passages
+
+
+def _insert(step: Step, encoded: list[tuple[_Arrival, list[Passage]]]) -> None:
+    sql.insert([one.engram for one, _ in encoded])
+    index.add([(one.engram, passages) for one, passages in encoded])
+    if step.imported.job.steps > COMPARED_UP_TO_STEPS:
+        return
+    for one, passages in encoded:
+        engram = one.engram
+        # Our own export brings its flags with it.
+        if one.record.events is None and engram.status in LIVE and engram.kind != Kind.EPISODE:
+            found = neighbours.compare(engram, passages[0].vector, only_older=True)
+            neighbours.raise_flags(engram, found)
