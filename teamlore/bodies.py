@@ -14,6 +14,7 @@ from starlette.requests import Request
 
 from accounts.authentication import authenticate
 from accounts.errors import ServiceError, TooLarge, Unauthenticated, Unavailable
+from accounts.oauth import resources
 from teamlore import threads
 from teamlore.overload.shares import Shares
 
@@ -81,7 +82,8 @@ def _sender(request: Request) -> str:
     """The view still decides whether they may import."""
     cookie = request.cookies.get(settings.SESSION_COOKIE_NAME)
     if "authorization" in request.headers or not cookie:
-        return f"team {authenticate(request.headers.get('authorization', '')).team_id}"
+        resource = resources.at_path(request.scope["path"])
+        return f"team {authenticate(request.headers.get('authorization', ''), resource).team_id}"
     if user_id := import_module(settings.SESSION_ENGINE).SessionStore(cookie).get(SESSION_KEY):
         return f"user {user_id}"
     raise Unauthenticated("Sign in again, and then send the file.")

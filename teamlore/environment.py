@@ -39,7 +39,7 @@ class Environment:
     def require(self, *names: str) -> None:
         if missing := [name for name in names if not self.text(name)]:
             raise ImproperlyConfigured(
-                f"{' and '.join(missing)} must be set, unless `teamlore up` runs the service."
+                f"{', '.join(missing)} must be set, unless `teamlore up` runs the service."
             )
 
     def number(self, name: str, default: int) -> int:

@@ -4,7 +4,6 @@ of the threads that serve requests, since a busy process is not a dead one."""
 import asyncio
 import threading
 
-from django.core.exceptions import MiddlewareNotUsed
 from django.db import DatabaseError
 from starlette.responses import JSONResponse
 
@@ -36,10 +35,6 @@ class Probes:
             return JSONResponse({"status": "unavailable", **checks}, 503)
         # Without Redis jobs wait, but every request is still served.
         return JSONResponse({"status": "ready" if checks["redis"] else "degraded", **checks})
-
-
-def answer_probes(get_response: object) -> None:
-    raise MiddlewareNotUsed("The router answers probes.")
 
 
 def _check() -> dict[str, bool]:

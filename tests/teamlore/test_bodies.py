@@ -6,6 +6,8 @@ import socket
 from contextlib import ExitStack
 
 import pytest
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
 from django.http import JsonResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
@@ -53,9 +55,17 @@ def test_a_body_over_its_routes_limit_is_refused(owner, route, size):
 
 
 def test_a_stranger_gets_no_disk(http):
-    for headers in ({}, {"Authorization": "Bearer tl_unknown"}):
+    for headers in ({}, {"Authorization": "Bearer tl_unknown"}, {"Cookie": "sessionid=unknown1"}):
         response = http.post("/api/v1/import", content=bytes(2 * MIB), headers=headers)
         assert response.status_code == 401
+
+
+def test_someone_signed_in_to_the_dashboard_gets_the_disk(owner):
+    session = SessionStore()
+    session[SESSION_KEY] = str(owner.principal.user_id)
+    session.save()
+    headers = {"Cookie": f"sessionid={session.session_key}"}
+    assert owner.http.post("/api/v1/import", content=bytes(2 * MIB), headers=headers).is_success
 
 
 def test_one_team_cannot_take_every_place_on_disk(owner, outsider):
