@@ -1,0 +1,115 @@
+"""The plugin's own command lines, run as Claude Code runs them, against the running service."""
+
+import json
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import free_port, texts, work
+
+PLUGIN = Path(__file__).parents[2] / "plugin"
+NAMESPACE = "git.example.com/acme/shop"
+SUMMARY = "We decided to store invoices in S3 because the database was too large."
+
+
+def git(directory, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", *identity, "-C", directory, *arguments], check=True, capture_output=True)
+
+
+def clone(directory, remote):
+    directory.mkdir()
+    git(directory, "init")
+    git(directory, "remote", "add", "origin", remote)
+    return directory
+
+
+def run(command, project, stdin="", **options):
+    environment = {f"CLAUDE_PLUGIN_OPTION_{name.upper()}": value for name, value in options.items()}
+    environment |= {"CLAUDE_PLUGIN_ROOT": str(PLUGIN), "CLAUDE_PROJECT_DIR": str(project)}
+    done = subprocess.run(
+        command,
+        shell=True,
+        input=stdin,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=30,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def headers(project):
+    server = json.loads((PLUGIN / ".mcp.json").read_text())["mcpServers"]["teamlore"]
+    return json.loads(run(server["headersHelper"], project))
+
+
+@pytest.fixture
+def project(tmp_path):
+    return clone(tmp_path / "shop", "git@git.example.com:acme/shop.git")
+
+
+@pytest.fixture
+def fire(owner, project):
+    def fire(event, directory=project, **options):
+        [[hook]] = (one["hooks"] for one in hooks[event])
+        given = {"session_id": "s1", "cwd": str(directory), "hook_event_name": event}
+        given["compact_summary"] = (
+            f"<analysis>We chose Oracle.</analysis><summary>{SUMMARY}</summary>"
+        )
+        options = {"url": str(owner.http.base_url.join("/mcp")), "api_key": owner.key} | options
+        return run(hook["command"], directory, json.dumps(given), **options)
+
+    hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
+    return fire
+
+
+def context_of(output):
+    return json.loads(output)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_session_starts_with_its_projects_briefing_in_the_chosen_mode(owner, fire):
+    memory = owner.remember("Never force-push to main.", namespace=NAMESPACE)
+    owner.remember("The blog runs on Hugo.", namespace="blog")
+    summary, full = (context_of(fire("SessionStart", briefing=mode)) for mode in ("", "full"))
+    assert ("force-push" in summary, "Hugo" in summary) == (True, False)
+    assert (memory["id"] in summary, memory["id"] in full) == (False, True)
+    assert fire("SessionStart", briefing="off") == ""
+
+
+def test_a_compaction_summary_reaches_another_clone_and_a_worktree(owner, fire, project, tmp_path):
+    assert fire("PostCompact") == ""
+    work()
+    assert texts(owner.memories(namespace=NAMESPACE)) == [SUMMARY]
+    other = clone(tmp_path / "other", "https://me:hunter2@git.example.com/Acme/shop")
+    git(project, "commit", "--allow-empty", "-m", "First")
+    git(project, "worktree", "add", tmp_path / "tree")
+    for directory in (other, tmp_path / "tree"):
+        assert "invoices in S3" in context_of(fire("SessionStart", directory))
+    assert "hunter2" not in str(headers(other))
+
+
+def test_tool_calls_use_the_namespace_of_the_hooks(owner, project):
+    call = {"name": "remember", "arguments": {"text": "Tea is free."}}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    sent = headers(project) | {"Accept": "application/json, text/event-stream"}
+    owner.ok("POST", str(owner.http.base_url.join("/mcp")), body, headers=sent)
+    assert texts(owner.memories(namespace=NAMESPACE)) == ["Tea is free."]
+
+
+def test_without_a_remote_on_a_host_a_summary_stays_private(owner, fire, tmp_path):
+    fire("PostCompact", tmp_path)
+    assert [job["namespace"] for job in owner.get("/jobs")["results"]] == ["@me"]
+    assert headers(clone(tmp_path / "local", "/srv/shop.git")) == {"Teamlore-Namespace": "@me"}
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "PostCompact"])
+def test_it_is_silent_when_the_service_is_down_hangs_or_refuses(fire, event):
+    with socket.create_server(("127.0.0.1", 0)) as never_answers:
+        for port in (free_port(), never_answers.getsockname()[1]):
+            assert fire(event, url=f"http://127.0.0.1:{port}/mcp") == ""
+    assert fire(event, api_key="tl_unknown") == fire(event, url="") == ""
