@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import BaseModel
 
@@ -72,7 +72,8 @@ def begin(
         space = namespaces.writable(principal, redact_json(namespace)[0])
         session_id, _ = extend(principal, space.id, key, 0)
         Session.objects.filter(id=session_id).update(
-            participants=redact_json(list(participants))[0], state=redact_json(state)[0]
+            participants=redact_json(list(participants))[0],
+            state=redact_json(state)[0] | _opened_at(principal),
         )
         return to_write_in(principal, key)
 
@@ -88,12 +89,14 @@ def to_write_in(principal: Principal, key: str) -> OwnSession:
 
 
 def only_open(principal: Principal, key: str | None, having: str) -> OwnSession | None:
-    """The open session with this in its state: the one that is named, or else the only one."""
+    """The open session with this in its state: the one that is named, or else the only one that
+    was opened at a URL with the same namespace."""
     with enter_team(principal.team_id):
-        sessions = _own(principal, [EVERY] if key else None).filter(
+        sessions = _own(principal).filter(
             ended_at=None, active_at__gt=timezone.now() - IDLE_SESSION, state__has_key=having
         )
-        found = list((sessions.filter(key=key) if key else sessions)[:2])
+        which = Q(key=key) if key else Q(state__contains=_opened_at(principal))
+        found = list(sessions.filter(which)[:2])
     return _as_own(found[0]) if len(found) == 1 else None
 
 
@@ -113,12 +116,16 @@ def end(principal: Principal, key: str, outcome: str = "") -> OwnSession:
         return to_write_in(principal, key)
 
 
-def _own(principal: Principal, names: Sequence[str] | None = (EVERY,)) -> QuerySet[Session]:
+def _own(principal: Principal) -> QuerySet[Session]:
     return Session.objects.select_related("namespace").filter(
         team_id=principal.team_id,
-        namespace_id__in=namespaces.readable_ids(principal, names),
+        namespace_id__in=namespaces.readable_ids(principal, [EVERY]),
         actor=principal.actor,
     )
+
+
+def _opened_at(principal: Principal) -> dict[str, str | None]:
+    return {"home_namespace": principal.home_namespace}
 
 
 def _as_own(session: Session) -> OwnSession:

@@ -31,10 +31,18 @@ def coerce(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str,
         if declared is None:
             coerced[name] = value  # Validation refuses it by name.
         elif name in schema.get("required", ()) or value not in _UNSET:
-            coerced[name] = _as_type(value, declared)
+            coerced[name] = _within(_as_type(value, declared), declared)
             if coerced[name] == [] and declared.get("minItems"):
                 del coerced[name]
     return coerced
+
+
+def _within(value: Any, declared: Mapping[str, Any]) -> Any:
+    if isinstance(value, dict) and "properties" in declared:
+        return coerce(value, declared)
+    if isinstance(value, list) and "items" in declared:
+        return [_within(item, declared["items"]) for item in value]
+    return value
 
 
 def _as_type(value: Any, declared: Mapping[str, Any]) -> Any:

@@ -73,15 +73,16 @@ class Kappa(Dialect):
 
     def listing(self, caller: Caller) -> list[types.Tool]:
         context, ingest, *others = super().listing(caller)
-        described = {
-            "description": session.describe_context(caller.principal, caller.connection),
-            "meta": {"anthropic/alwaysLoad": True},  # Or Claude Code withholds the description.
-        }
         return [
-            context.model_copy(update=described),
-            ingest.model_copy(update={"description": session.describe_ingest(caller.principal)}),
+            _described(context, session.describe_context(caller.principal, caller.connection)),
+            _described(ingest, session.describe_ingest(caller.principal)),
             *others,
         ]
 
     def failure(self, error: ServiceError, name: str, arguments: Json) -> types.CallToolResult:
         return text_result(as_json({"error": str(error), "details": error.problems}), is_error=True)
+
+
+def _described(tool: types.Tool, description: str) -> types.Tool:
+    always_load = {"anthropic/alwaysLoad": True}  # Or Claude Code withholds the description.
+    return tool.model_copy(update={"description": description, "meta": always_load})

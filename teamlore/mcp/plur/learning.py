@@ -17,7 +17,6 @@ from memory.recall import Search
 from memory.recall.likeness import most_alike
 from memory.sessions import OwnSession
 from memory.writing import NewMemory, Written
-from teamlore.mcp.arguments import coerce
 from teamlore.mcp.dialect import notices, present
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import EngramType, engram, kind_of
@@ -113,8 +112,7 @@ def learn_batch(principal: Principal, batch: Batch) -> Json:
 
 
 def read_item(item: Any, model: type[Suggestion]) -> Learn:
-    given = {"statement": item} if isinstance(item, str) else item
-    read = model.parse(coerce(given, listed_schema(model)) if isinstance(given, dict) else given)
+    read = model.parse({"statement": item} if isinstance(item, str) else item)
     return Learn.parse(dict(read))
 
 

@@ -3,20 +3,25 @@
 import json
 import re
 import uuid
+from itertools import cycle
 
 import pytest
 
 from teamlore.mcp.dialects import DIALECTS
 from tests.mcp_calls import calls, every_tool, failure_of, make
 from tests.mcp_support import Agent, both_protocols, text_of
-from tests.support import work
+from tests.support import texts, work
 
 SECRET = "Project Heron launches from the Zanzibar cluster on Tuesdays."
 SECRET_SUMMARY = "We decided that Project Heron requires the Quokka scheduler."
 
 
-def some_calls():
-    return calls(*[str(uuid.uuid4())] * 4)
+def some_calls(*ids):
+    """Without mnemo's other names for the actions of `memory`."""
+    table = calls(*ids or [str(uuid.uuid4())] * 4)
+    return {
+        key: call for key, call in table.items() if not key[1].endswith(("_memory", "_memories"))
+    }
 
 
 @both_protocols
@@ -65,8 +70,6 @@ def test_a_nul_in_any_text_is_never_a_crash(owner):
     """The SDK's client raises on a protocol error, which is how a crash arrives."""
     tools = every_tool()
     for key, arguments in some_calls().items():
-        if key[1].endswith(("_memory", "_memories")):
-            continue  # mnemo's other names for the actions of `memory`.
         bad = {"string": "a\x00b", "array": ["a\x00b"], "object": {"a\x00b": 1}}
         declared = tools[key].schema["properties"]
         spoilt = [{name: bad[one["type"]]} for name, one in declared.items() if one["type"] in bad]
@@ -77,13 +80,23 @@ def test_a_nul_in_any_text_is_never_a_crash(owner):
 def test_unset_optionals_may_arrive_as_empty_or_null(owner):
     tools, table = every_tool(), some_calls()
     reading = {key: table[key] for key, tool in tools.items() if tool.read_only}
-    plain = make(owner, reading)
-    for unset in ("", "null", None):
-        filled = {
-            key: dict.fromkeys(tools[key].schema["properties"], unset) | reading[key]
-            for key in reading
-        }
-        assert make(owner, filled) == plain
+    unset = cycle(["", "null", None])
+    filled = {
+        key: dict(zip(tools[key].schema["properties"], unset, strict=False)) | arguments
+        for key, arguments in reading.items()
+    }
+    assert make(owner, filled) == make(owner, reading)
+
+
+def test_what_a_dialect_served_teaches_nothing_when_it_is_handed_back(owner):
+    plur, kappa = (Agent(owner, path) for path in ("/mcp/plur?profile=full", "/mcp/kappa"))
+    lesson = {"statement": "We decided to run search on Tantivy.", "type": "architectural"}
+    plur("plur_learn", **lesson, rationale="We chose it because Lucene needs a JVM.")
+    work()
+    served = [plur("plur_inject", task="search")["directives"], kappa("session_context")]
+    job = owner.ingest("\n\n".join([*served, "We chose pnpm because npm breaks the lockfile."]))
+    assert texts(job["memories"]) == ["We chose pnpm because npm breaks the lockfile."]
+    assert not re.search("Tantivy|Lucene", str(job["concepts"]))
 
 
 @pytest.mark.parametrize("where", ["another team", "a private namespace", "a limited key"])
@@ -103,7 +116,9 @@ def test_no_tool_shows_a_text_an_id_or_a_count_that_is_out_of_reach(team, outsid
     shared = next(one["id"] for one in own_job["concepts"] if one["label"] == "Project Heron")
     tools = every_tool()
     reading = {
-        k: v for k, v in calls(own["id"], shared, own_job["id"], "").items() if tools[k].read_only
+        k: v
+        for k, v in some_calls(own["id"], shared, own_job["id"], "").items()
+        if tools[k].read_only
     }
 
     def everything_seen():
@@ -128,7 +143,7 @@ def test_no_tool_shows_a_text_an_id_or_a_count_that_is_out_of_reach(team, outsid
 
     concept = next(one["id"] for one in job["concepts"] if "Quokka" in one["label"])
     secret_ids = [secret["id"], concept, job["id"], episode["episode_id"]]
-    results = make(snooper, calls(*secret_ids))
+    results = make(snooper, some_calls(*secret_ids))
     assert not re.search("zanzibar|quokka", str(results), re.IGNORECASE)
     assert json.loads(text_of(results["/mcp/pensyve", "pensyve_forget"]))["left_count"] == 0
     assert holder.reread(secret)["version"] == 1

@@ -209,3 +209,17 @@ def test_the_timeline_is_filtered_and_oldest_first(agent):
         "Fixed Redis.",
     ]
     assert agent("plur_timeline", search="redis broke")["count"] == 2
+
+
+def test_the_only_open_session_is_the_one_from_the_same_url(owner):
+    web, api = plur(owner, "?namespace=web"), plur(owner, "?namespace=api")
+    web("plur_session_start", task="x", default_scope="project:acme")
+    api("plur_session_start", task="x")
+    scopes = [agent("plur_learn", statement=LESSON)["scope"] for agent in (web, api)]
+    assert scopes == ["project:acme", "project:api"]
+
+
+def test_the_items_of_a_list_are_coerced_too(owner, agent):
+    suggestion = {"statement": LESSON, "type": "", "domain": "null", "tags": "ci, cd"}
+    agent("plur_session_end", summary="Done.", engram_suggestions=[suggestion])
+    assert texts(owner.memories(tag="cd")) == [LESSON]
