@@ -61,6 +61,8 @@ def delete(principal: Principal, job_id: UUID, *, force: bool) -> None:
         job = _find(principal, job_id)
         if job.document.actor != principal.actor:
             principal.require(Scope.ADMIN, "delete someone else's job")
+        if reports.import_of(job):
+            raise Conflict("An import's record stays, so that it can be undone.", field="job_id")
         if job.status in control.UNFINISHED and not force:
             raise Conflict(f"This job is {job.status}; cancel it, or give force.", field="job_id")
         if job.status != JobStatus.COMPLETED:  # A longer text must not take this one as read.

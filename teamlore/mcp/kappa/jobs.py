@@ -75,7 +75,7 @@ def ingest(principal: Principal, request: Text) -> Json:
 
 
 def status(principal: Principal, one: OneJob) -> str:
-    return page(_sections(principal, reports.get_job(principal, one.job_id)))
+    return page(_sections(principal, reports.get_summary(principal, one.job_id)))
 
 
 def latest(principal: Principal, request: Listing) -> str:
@@ -112,7 +112,8 @@ def delete(principal: Principal, one: Deletion) -> Json:
 
 
 def _sections(principal: Principal, job: reports.JobSummary) -> Iterator[str]:
-    yield from [f"# Job: {job.id}", "Type: ingestion", f"Status: {job.status}"]
+    job_type = "ingestion" if job.type == "ingest" else job.type
+    yield from [f"# Job: {job.id}", f"Type: {job_type}", f"Status: {job.status}"]
     yield f"Ontology: {inline(job.ontology)}"
     if job.started_at:
         yield from ["\n## Progress", f"{percent(job.progress)} of {job.chunks} chunk(s)"]
@@ -129,7 +130,7 @@ def _sections(principal: Principal, job: reports.JobSummary) -> Iterator[str]:
 
 
 def _result(principal: Principal, job: reports.JobSummary) -> Json:
-    if job.status != JobStatus.COMPLETED:
+    if job.status != JobStatus.COMPLETED or job.type != "ingest":
         return {}
     gave = provenance.of_document(principal, job.id)
     return {

@@ -79,7 +79,7 @@ def test_a_nul_in_any_text_is_never_a_crash(owner):
 
 def test_unset_optionals_may_arrive_as_empty_or_null(owner):
     tools, table = every_tool(), some_calls()
-    reading = {key: table[key] for key, tool in tools.items() if tool.read_only}
+    reading = {key: arguments for key, arguments in table.items() if tools[key].read_only}
     unset = cycle(["", "null", None])
     filled = {
         key: dict(zip(tools[key].schema["properties"], unset, strict=False)) | arguments

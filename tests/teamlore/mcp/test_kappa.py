@@ -174,3 +174,10 @@ def test_a_policy_holds_a_document_for_an_admin_but_not_a_session_summary(team):
     assert "admin scope" in agent.refusal("job", action="approve", job_id=job["job_id"])["error"]
     ingested(agent, SUMMARY)
     assert sorted(labels(agent)) == ["Queue Overload", "Redis", "Retry Budget"]
+
+
+def test_an_import_is_shown_as_a_job_and_cannot_be_deleted(owner, agent):
+    job = owner.ok("POST", "/import", content=b'{"text": "Tea is free."}', filename="a.jsonl")
+    work()
+    assert "Type: import\nStatus: completed" in agent("job", action="status", job_id=job["id"])
+    assert "undone" in agent.refusal("job", action="delete", job_id=job["id"])["error"]
