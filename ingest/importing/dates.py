@@ -1,11 +1,10 @@
 """Read dates as people and spreadsheets write them, without guessing at day and month."""
 
 import re
-import warnings
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from dateutil import parser, tz
+from dateutil import parser
 
 from accounts.errors import Invalid
 from accounts.inputs import printable
@@ -20,8 +19,6 @@ _SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
 _HOURS_FROM_UTC = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS_FROM_UTC |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
-
-warnings.filterwarnings("error", category=parser.UnknownTimezoneWarning)
 
 
 class Dates:
@@ -39,15 +36,17 @@ class Dates:
                     self._seen.add("day_first" if first > 12 else "month_first")
 
     def read_all(self, fields: dict[str, Any]) -> dict[str, Any]:
-        dated = (name for name, value in fields.items() if name.endswith("_at") and value)
-        return fields | {name: self._read(fields[name], name) for name in dated}
+        dated = {name: value for name, value in fields.items() if name.endswith("_at")}
+        return fields | {
+            name: self._read(one, name) if one else None for name, one in dated.items()
+        }
 
     def _read(self, value: object, field: str) -> datetime | str:
         """A day with no time stays a string, since it may mean the start of the day or its end."""
         text = _CJK.sub(r"\1-\2-\3", str(value).strip())
         try:
             moment = _from_number(text) or _from_iso(text) or self._from_words(text, field)
-        except (ValueError, OverflowError, OSError, parser.UnknownTimezoneWarning):
+        except (ValueError, OverflowError, OSError):
             advice = "is not a whole date in a known zone; write it as 2026-03-01T09:30:00Z."
             raise Invalid(f"{_quoted(text)} {advice}", field=field) from None
         is_day = ":" not in text and moment.time() == datetime.min.time()
@@ -56,10 +55,9 @@ class Dates:
     def _from_words(self, text: str, field: str) -> datetime:
         found = _TWO_NUMBERS.search(text)
         day_first = found is not None and self._is_day_first(found, field)
-        zones = {name: tz.tzoffset(name, hours * 3600) for name, hours in _HOURS_FROM_UTC.items()}
         # dateutil fills in what is missing, which shows as a difference between two defaults.
         [moment] = {
-            parser.parse(text[:100], default=default, dayfirst=day_first, tzinfos=zones)
+            parser.parse(text[:100], default=default, dayfirst=day_first, tzinfos=_offset)
             for default in _UNLIKE_DEFAULTS
         }
         return moment
@@ -77,6 +75,15 @@ class Dates:
             "date_order set to day_first or month_first, or write it as 2026-03-01.",
             field=field,
         )
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """dateutil would drop a zone that it does not know, such as IST, which names three."""
+    if zone is None or seconds is not None:
+        return seconds
+    if zone not in _HOURS_FROM_UTC:
+        raise ValueError(zone)
+    return _HOURS_FROM_UTC[zone] * 3600
 
 
 def _from_iso(text: str) -> datetime | None:

@@ -93,7 +93,8 @@ class Staging:
             try:
                 yield row | self._checked(entry)
             except Invalid as error:
-                reason = redact(str(error)).text[:MAX_REASON_CHARS]
+                said = redact(str(error)).text[:MAX_REASON_CHARS]
+                reason = "".join(one if one.isprintable() else "?" for one in said)
                 yield row | {"outcome": Outcome.REFUSED, "reason": reason}
 
     @property

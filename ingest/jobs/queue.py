@@ -91,8 +91,10 @@ def heartbeat(claimed: Claim) -> Iterator[None]:
                 claimed.ticket.update(lease_until=Now() + LEASE)
             connection.close()
 
-    threading.Thread(target=beat, daemon=True).start()
+    beating = threading.Thread(target=beat, daemon=True)
+    beating.start()
     try:
         yield
     finally:
         finished.set()
+        beating.join()  # A late beat would have the ticket locked just as it is claimed again.

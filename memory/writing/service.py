@@ -17,7 +17,7 @@ from memory.graph import queue
 from memory.history import Change
 from memory.kinds import Kind
 from memory.lifecycle import reinforcement
-from memory.models import Status
+from memory.models import Engram, Status
 from memory.records import Memory
 from memory.redaction import Redaction
 from memory.review import changes, neighbours
@@ -120,9 +120,13 @@ def _join_sessions(principal: Principal, drafts: Sequence[Draft]) -> None:
         if draft.new.session:
             by_session[draft.engram.namespace_id, draft.new.session].append(draft.engram)
     for (namespace_id, key), engrams in sorted(by_session.items(), key=lambda item: item[0]):
-        session_id, positions = sessions.extend(principal, namespace_id, key, len(engrams))
-        for engram, position in zip(engrams, positions, strict=True):
-            engram.session_id, engram.position = session_id, position
+        join_session(principal, namespace_id, key, engrams)
+
+
+def join_session(principal: Principal, namespace_id: int, key: str, engrams: list[Engram]) -> None:
+    session_id, positions = sessions.extend(principal, namespace_id, key, len(engrams))
+    for engram, position in zip(engrams, positions, strict=True):
+        engram.session_id, engram.position = session_id, position
 
 
 def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> None:

@@ -1,5 +1,6 @@
 """Tell a file's format from its content, and read it as entries."""
 
+import io
 import re
 from typing import IO
 
@@ -24,7 +25,8 @@ _OTHER_FILES = {
     b"%PDF-": "a PDF; import its text",
     b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as xlsx or CSV",
 }
-_JSON = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*(?:[{"]|\]\s*$|\[\s*[\["{]))""")
+_FENCED = re.compile(r"(\s*)```(?:jsonl?|ndjson|ya?ml|[ct]sv)?[ \t]*(\n(?:(?!```).*\n)*+)```\s*")
+_JSON = re.compile(r"""(?:\s*//.*\n)*+\s*(?:\{\s*["'}]|\[\s*(?:[{"]|\]\s*$|\[\s*[\["{]))""")
 
 
 def read(upload: Readable, reading: Reading) -> Entries:
@@ -46,10 +48,14 @@ def _read_text(text: IO[str], reading: Reading) -> Entries:
     sample = text.read(SAMPLE_CHARS)
     text.seek(0)
     decoding.refuse_binary(sample)
+    if fenced := _FENCED.fullmatch(sample):  # It was copied out of a chat.
+        sample = fenced[1] + fenced[2]
+        text = io.StringIO(sample)
     if _JSON.match(sample) or json_files.has_lines(sample):
         return json_files.read(text, sample, reading)
     if yaml_files.recognises(sample, reading):
         return yaml_files.read(text, reading)
     if delimiter := tables.delimiter_of(sample, reading):
-        return tables.read_delimited(text, delimiter, reading)
+        reading.found("tsv" if delimiter == "\t" and "\t" in sample else "csv")
+        return tables.read_delimited(text, delimiter)
     return markdown.read(text, reading)

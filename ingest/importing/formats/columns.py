@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from accounts.inputs import printable
-from ingest.importing.formats.entries import Entry, refused, several, the_rest
+from ingest.importing.formats.entries import Entry, keyword, number, refused, several, the_rest
 from memory.kinds import Kind
 from memory.models import Status
 
@@ -86,7 +86,7 @@ def _is_nothing(value: object) -> bool:
 
 def _convert(field: str, value: Any) -> Any:
     """None if the value is not of our sort, such as a kind that we do not have."""
-    word = str(value).strip().lower()
+    word = keyword(value)
     match field:
         case "text":
             return "" if value is None else str(value) if type(value) in (int, float) else value
@@ -97,20 +97,12 @@ def _convert(field: str, value: Any) -> Any:
         case "pinned":
             return _SWITCHES.get(word, value)
         case "confidence" | "strength":
-            return _share(word)
+            return number(word)
         case "tags":
             return tags_in(value)
         case "metadata":
             return _parsed(value, dict)
     return None if isinstance(value, dict | list) else " ".join(str(value).split())
-
-
-def _share(word: str) -> float | None:
-    try:
-        number = float(word.removesuffix("%").replace(",", "."))
-    except ValueError:
-        return None
-    return number / 100 if word.endswith("%") else number
 
 
 def tags_in(value: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -39,7 +40,7 @@ def lines_of(text: IO[str]) -> Iterator[str]:
 
 
 def _encoding_of(file: IO[bytes]) -> str:
-    """The detector is shown the first block that is not plainly UTF-8, which may come late."""
+    """The first block that is not plainly UTF-8 decides, and it may come late."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     while block := file.read(_BLOCK):
         text = decoder.decode(block, final=len(block) < _BLOCK)
@@ -51,14 +52,19 @@ def _encoding_of(file: IO[bytes]) -> str:
 
 
 def _detected(block: bytes) -> str:
+    if _has_only_accents(block):
+        return _WESTERN
     # A block may end within a character.
-    cuts = (charset_normalizer.from_bytes(block[: len(block) - cut]) for cut in range(4))
-    matches = next(filter(None, cuts), None)
-    if not matches or not (best := matches.best()):
+    cuts = (charset_normalizer.from_bytes(block[: len(block) - cut]).best() for cut in range(4))
+    best = next((match for match in cuts if match is not None), None)
+    if best is None:
         raise limits.unreadable(_BINARY)
-    # A few accents fit many code pages equally well, and this is the one that people have.
-    fits = (one for one in matches if _WESTERN in one.could_be_from_charset)
-    is_western = not best.encoding.startswith("utf") and any(
-        one.chaos <= best.chaos + 0.1 for one in fits
-    )
-    return _WESTERN if is_western else "utf-8-sig" if best.encoding == "utf_8" else best.encoding
+    return "utf-8-sig" if best.encoding == "utf_8" else best.encoding
+
+
+def _has_only_accents(block: bytes) -> bool:
+    """A few accents fit a dozen code pages equally well, so the detector would pick any of them."""
+    if b"\0" in block or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    runs = re.findall(rb"[\x80-\xff]+", block)
+    return sum(map(len, runs)) < 1.5 * len(runs)

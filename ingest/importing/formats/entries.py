@@ -1,5 +1,6 @@
 """What a reader of any format gives."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -65,9 +66,24 @@ def ref(value: object) -> str | None:
     return None if value in (None, "") else str(value)
 
 
+def keyword(value: object) -> str:
+    """A value from a fixed set, without the ways in which it may have been typed."""
+    return unicodedata.normalize("NFKC", str(value)).strip().rstrip(".").lower()
+
+
+def number(value: object) -> float | None:
+    word = keyword(value)
+    try:
+        found = float(word.removesuffix("%").replace(",", "."))
+    except ValueError:
+        return None
+    return found / 100 if word.endswith("%") else found
+
+
 def share(value: object) -> float | None:
     """Another server's number from 0 to 1, which it may not have kept within bounds."""
-    return min(max(value, 0), 1) if isinstance(value, int | float) else None
+    found = number(value)
+    return None if found is None else min(max(found, 0), 1)
 
 
 def succession(line: int, old: object, new: object) -> Entry:

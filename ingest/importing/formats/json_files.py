@@ -1,7 +1,9 @@
 """Read JSON and JSON Lines as a stream of records, each with its line."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import IO, Any
 
 import ijson
@@ -13,6 +15,8 @@ from ingest.importing.formats.entries import Entries, Reading, refused
 from ingest.importing.formats.shapes import Item
 
 _PIECE = 65_536
+_SHORT_LIST = 101
+_COMMENT = re.compile(r'\s*//[^"]*\n')
 
 Event = tuple[str, Any, int]
 
@@ -35,19 +39,22 @@ def read(text: IO[str], sample: str, reading: Reading) -> Entries:
 
 
 def _entries(items: Iterator[Item], name: str, reading: Reading) -> Entries:
-    backup = kappa.Backup()
+    backup, has_bad_lines = kappa.Backup(), False
     for item in items:
         if isinstance(item.value, ValueError):
-            reading.found(name)
+            has_bad_lines = True
             yield refused(item.line, str(item.value))
         elif not backup.takes(item):
             yield from shapes.entries(item, name, reading)
     yield from backup.entries(reading)
+    if has_bad_lines:
+        reading.found(name)
 
 
 def _lines(text: IO[str]) -> Iterator[Item]:
     for number, line in enumerate(lines_of(text), 1):
-        if line := line.lstrip("\ufeff").strip():  # Files that were joined each had a mark.
+        line = line.lstrip("\ufeff").strip()  # Files that were joined each had a mark.
+        if line and not line.startswith("//"):
             value = _parsed(line)
             if isinstance(value, RecursionError) or shapes.depth_of(value) > limits.MAX_DEPTH:
                 raise limits.too_deep(number)
@@ -93,6 +100,7 @@ class _Document:
     def _object(self, line: int, path: tuple[str, ...]) -> Iterator[Item]:
         envelope: dict[str, Any] = {}
         has_list = False
+        short: list[Item] = []  # These wait for the fields after them, such as their entity.
         for event, name, _ in self._events:
             if event == "end_map":
                 break
@@ -102,9 +110,14 @@ class _Document:
                 yield from self._object(at, (name,))
             elif event == "start_array" and (is_bulk or shapes.holds_records(name, envelope)):
                 has_list = True
-                yield from self._list((*path, name), envelope)
+                items = self._list((*path, name), envelope)
+                short += islice(items, _SHORT_LIST)
+                if len(short) >= _SHORT_LIST:
+                    yield from chain(short, items)
+                    short = []
             else:
                 envelope[name] = self._value(event, value, at, len(path) + 1)
+        yield from short
         if not (has_list or path):
             yield Item(line, envelope)
 
@@ -126,6 +139,8 @@ class _Document:
         parser = ijson.basic_parse_coro(events, use_float=True, multiple_values=True)
         try:
             while piece := self._text.readline(_PIECE):
+                if _COMMENT.fullmatch(piece):
+                    piece = "\n"
                 self._unfinished += len(piece)
                 if self._unfinished > limits.MAX_RECORD_CHARS:
                     raise limits.too_long(line)

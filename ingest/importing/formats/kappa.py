@@ -5,7 +5,16 @@ from collections import defaultdict
 from typing import Any
 
 from ingest.importing import limits
-from ingest.importing.formats.entries import Entries, Entry, Reading, part, several, share, the_rest
+from ingest.importing.formats.entries import (
+    Entries,
+    Entry,
+    Reading,
+    number,
+    part,
+    several,
+    share,
+    the_rest,
+)
 from ingest.importing.formats.shapes import Item
 from memory.graph.linking import MAX_QUOTES
 
@@ -106,7 +115,7 @@ class Backup:
             source = {"document": "kappa", "file_path": text[:200].partition(":")[0]}
             yield _document(line, source, [text], _epoch(concept))
             evidence[_document_id(source)].append(text)
-        for number, (document_id, quotes) in enumerate(evidence.items()):
+        for place, (document_id, quotes) in enumerate(evidence.items()):
             shared = {"concept": concept_id, "document": document_id, "epoch": _epoch(concept)}
             shared["ontology"] = document_id.partition("\n")[0]
             own = {
@@ -114,8 +123,8 @@ class Backup:
                 "quotes": quotes[:MAX_QUOTES],
                 "salience": len(quotes),
             }
-            yield Entry(line, shared | own | {"id": None if number else concept_id}, "mention")
-            for term in [] if number else several(concept.get("search_terms")):
+            yield Entry(line, shared | own | {"id": None if place else concept_id}, "mention")
+            for term in [] if place else several(concept.get("search_terms")):
                 yield Entry(line, shared | {"label": term, "is_alias": True}, "mention")
         if "description" in concept:
             fields = {"text": concept["description"], "entity": concept.get("label")}
@@ -125,9 +134,9 @@ class Backup:
     def _edge(self, row: Row) -> Entry:
         line, edge = row
         relation = edge.get("type")
-        if isinstance(relation, int):
+        if (index := number(relation)) is not None:
             known = several((self._header or {}).get("relationship_vocabulary"))
-            relation = known[relation] if 0 <= relation < len(known) else None
+            relation = known[int(index)] if 0 <= index < len(known) else None
         if isinstance(relation, dict):
             relation = relation.get("relationship_type")
         ends = {"source": str(edge.get("from")), "target": str(edge.get("to"))}
@@ -157,5 +166,5 @@ def _document_id(source: dict[str, Any]) -> str:
 
 
 def _epoch(concept: dict[str, Any]) -> int:
-    epoch = concept.get("last_seen_epoch", concept.get("created_at_epoch"))
-    return epoch if isinstance(epoch, int) else 0
+    epoch = number(concept.get("last_seen_epoch", concept.get("created_at_epoch")))
+    return int(epoch) if epoch and 0 < epoch < 10**9 else 0

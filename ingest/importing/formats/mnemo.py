@@ -3,7 +3,7 @@
 from typing import Any
 
 from ingest.importing.formats import columns
-from ingest.importing.formats.entries import Entry, ref, share, succession, the_rest
+from ingest.importing.formats.entries import Entry, keyword, ref, share, succession, the_rest
 from memory.kinds import Kind
 from memory.models import Status
 
@@ -27,7 +27,7 @@ def memory(line: int, record: dict[str, Any]) -> list[Entry]:
     fields = {
         "id": ref(record.get("id")),
         "text": record.pop("text_raw", None) or record.pop("content"),
-        "kind": _KINDS.get(str(record.get("context_type"))),
+        "kind": _KINDS.get(keyword(record.get("context_type"))),
         "tags": columns.tags_in(record.pop("tags", None)),
         "source": ref(record.pop("source", None)),
         "status": _status(record),

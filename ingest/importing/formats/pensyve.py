@@ -14,11 +14,13 @@ from ingest.importing.formats.entries import (
     Entries,
     Entry,
     Reading,
+    keyword,
     ref,
     share,
     succession,
     the_rest,
 )
+from memory.entities import SOURCE_ENTITY
 from memory.kinds import Kind
 from memory.models import Status
 
@@ -31,11 +33,11 @@ _ORDINARY_TABLES = """
 
 
 def is_record(record: dict[str, Any]) -> bool:
-    return record.get("_type") in _TYPES or {"predicate", "object"} <= record.keys()
+    return keyword(record.get("_type")) in _TYPES or {"predicate", "object"} <= record.keys()
 
 
 def inspected(line: int, record: dict[str, Any], envelope: dict[str, Any]) -> list[Entry]:
-    return _memory(line, record.pop("_type", "semantic"), record, envelope.get("entity"))
+    return _memory(line, keyword(record.pop("_type", "semantic")), record, envelope.get("entity"))
 
 
 def read_database(file: IO[bytes], reading: Reading) -> Entries:
@@ -48,10 +50,12 @@ def read_database(file: IO[bytes], reading: Reading) -> Entries:
             entities = _rows(database, "entities") if "entities" in tables else ()
             names = {row.get("id"): row.get("name") for row in entities}
             for one in types:
-                for number, row in enumerate(_rows(database, f"{one}_memories"), 1):
+                for position, row in enumerate(_rows(database, f"{one}_memories"), 1):
                     reading.found("pensyve")
                     entity = names.get(row.get("subject") or row.get("about_entity"))
-                    yield from _memory(number, one, row, entity)
+                    if source := names.get(row.get(SOURCE_ENTITY)):
+                        row[SOURCE_ENTITY] = source
+                    yield from _memory(position, one, row, entity)
     except sqlite3.Error:
         raise limits.unreadable("This SQLite database is damaged or cut short.") from None
 
@@ -72,8 +76,8 @@ def _opened(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
 
 
 def _rows(database: sqlite3.Connection, table: str) -> Iterator[dict[str, Any]]:
-    for number, row in enumerate(database.execute(f"SELECT * FROM {table}")):
-        if number > limits.MAX_MEMORIES:
+    for position, row in enumerate(database.execute(f"SELECT * FROM {table}")):
+        if position > limits.MAX_MEMORIES:
             raise limits.too_large(f"{limits.MAX_MEMORIES:,} rows in {table}")
         yield {name: _plain(name, value) for name, value in dict(row).items()}
 
@@ -108,7 +112,7 @@ def _memory(line: int, sort: str, record: dict[str, Any], entity: object) -> lis
 def _content(sort: str, record: dict[str, Any]) -> dict[str, Any]:
     if sort == "semantic":  # Pensyve cut the fact at its first space.
         words = (record.pop("predicate", None), record.pop("object", None))
-        return {"text": " ".join(str(word) for word in words if word)}
+        return {"text": " ".join(str(word) for word in words if word) if words[1] else None}
     if sort == "procedural":
         steps = (record.get("trigger") or record.get("trigger_text"), record.get("action"))
         return {"text": ": ".join(str(one) for one in steps if one), "kind": Kind.PROCEDURE}

@@ -7,6 +7,7 @@ from accounts.namespace_names import DEFAULT
 from ingest.importing.formats.entries import (
     Entry,
     Reading,
+    keyword,
     part,
     ref,
     refused,
@@ -24,6 +25,7 @@ _KINDS = {
     "procedural": Kind.PROCEDURE,
     "architectural": Kind.DECISION,
 }
+_TELLING_TAGS = (Kind.CORRECTION, Kind.PREFERENCE, Kind.GOTCHA)
 _STATUSES = {
     "active": Status.ACTIVE,
     "dormant": Status.ARCHIVED,
@@ -43,17 +45,18 @@ def is_episode(record: dict[str, Any]) -> bool:
 
 
 def engram(line: int, record: dict[str, Any], reading: Reading) -> list[Entry]:
-    status = _STATUSES.get(str(record.get("status", "active")).lower())
+    status = _STATUSES.get(keyword(record.get("status", "active")))
     if status is None:
         return [refused(line, f"status: Use one of {', '.join(_STATUSES)}.")]
+    tags = list(map(str, several(record.pop("tags", None))))
     temporal, successors = part(record, "temporal"), _successors(record)
     fields = {
         "id": ref(record.get("id")),
         "text": record.pop("statement", None),
         "namespace": _namespace(str(record.get("scope", "global")), reading),
-        "kind": _KINDS.get(str(record.get("type"))),
+        "kind": _kind(keyword(record.get("type")), tags),
         "entity": ref(record.get("domain")),
-        "tags": list(map(str, several(record.pop("tags", None)))),
+        "tags": tags,
         "source": ref(record.pop("source", None)),
         "pinned": record.pop("pinned", None),
         "status": Status.SUPERSEDED if successors else status,
@@ -75,6 +78,11 @@ def episode(line: int, record: dict[str, Any]) -> Entry:
         "session_key": ref(record.pop("session_id", None)),
     }
     return Entry(line, fields | {"metadata": the_rest(record)})
+
+
+def _kind(engram_type: str, tags: list[str]) -> Kind | None:
+    told = (Kind(tag) for tag in tags if tag in _TELLING_TAGS and engram_type == "behavioral")
+    return next(told, _KINDS.get(engram_type))
 
 
 def _successors(record: dict[str, Any]) -> list[Any]:

@@ -13,12 +13,14 @@ from ingest.formulas import unguarded
 from ingest.importing import limits
 from ingest.importing.formats import columns
 from ingest.importing.formats.decoding import lines_of
-from ingest.importing.formats.entries import Entries, Reading, refused
+from ingest.importing.formats.entries import Entries, Reading, keyword, refused
+from memory.kinds import Kind
 from memory.secrets import redact
 
 HEADER_WITHIN = 30
 _DELIMITERS = "\t;,|"
-_MARKDOWN = re.compile(r"^\s*(?:[-*+] |```|\|)", re.MULTILINE)
+_TOTALS = ("total", "totals", "total:", "grand total", "sum")
+_MARKDOWN = re.compile(r"^\s*(?:[-*+•] |```|\|)", re.MULTILINE)
 
 Row = tuple[int, list[Any] | None]
 """A line and its cells, or None if they cannot be told apart."""
@@ -34,8 +36,8 @@ def delimiter_of(sample: str, reading: Reading) -> str | None:
     headers = [
         (len(cells), -number, delimiter)
         for delimiter, rows in tables.items()
-        for number, (line, cells) in enumerate(rows[:HEADER_WITHIN])
-        if _is_header(cells) and (is_named_so or _leads_table(lines[:line], rows[number:]))
+        for number, cells in _headers(rows[:HEADER_WITHIN])
+        if is_named_so or _leads_table(lines[: rows[number][0]], rows[number:])
     ]
     if headers:
         return max(headers, key=lambda header: header[:2])[2]
@@ -52,8 +54,7 @@ def no_text_column(cells: list[Any]) -> Invalid:
     )
 
 
-def read_delimited(text: IO[str], delimiter: str, reading: Reading) -> Entries:
-    reading.found("tsv" if delimiter == "\t" else "csv")
+def read_delimited(text: IO[str], delimiter: str) -> Entries:
     return read_rows(_rows(lines_of(text), delimiter))
 
 
@@ -61,7 +62,7 @@ def read_rows(rows: Iterable[Row]) -> Entries:
     """Whatever stands above the header is a title. With no header, it gives nothing."""
     filled = (row for row in rows if row[1] is None or any(map(_has_value, row[1])))
     opening = list(islice(filled, HEADER_WITHIN))
-    headers = [(n, cells) for n, (_, cells) in enumerate(opening) if cells and _is_header(cells)]
+    headers = list(_headers(opening))
     if not headers:
         return
     # A title may be the one word "Notes".
@@ -76,6 +77,8 @@ def read_rows(rows: Iterable[Row]) -> Entries:
         elif any(map(_has_value, cells[len(names) :])):
             problem = f"It has {len(cells)} cells and the header {len(names)}"
             yield refused(line, f"{problem}; put quotation marks round a cell with a separator.")
+        elif keyword(cells[0]) in _TOTALS:
+            yield refused(line, "It is a row of totals.")
         elif cells != header:
             yield columns.entry(line, dict(zip(names, map(_value, cells), strict=False)), named)
 
@@ -123,9 +126,16 @@ def _filled(rows: Iterable[Row]) -> list[tuple[int, list[Any]]]:
     return [(line, cells) for line, cells in rows if cells and any(map(_has_value, cells))]
 
 
-def _is_header(cells: list[Any]) -> bool:
-    names = [str(cell) for cell in cells if _has_value(cell)]
-    return "text" in columns.fields_of(names) and all(len(name) <= 80 for name in names)
+def _headers(rows: Iterable[Row]) -> Iterator[tuple[int, list[Any]]]:
+    """A row under one as wide is data, even if a cell of it says "decision" or "note"."""
+    widest = 0
+    for number, (_, cells) in enumerate(rows):
+        names = [str(cell) for cell in cells or () if _has_value(cell)]
+        text = columns.fields_of(names).get("text")
+        is_data = widest >= len(names) and (widest > 2 or (widest > 1 and text in Kind.values))
+        if cells and text and not is_data and all(len(name) <= 80 for name in names):
+            yield number, cells
+        widest = max(widest, len(names))
 
 
 def _leads_table(above: list[str], rows: list[tuple[int, list[Any]]]) -> bool:

@@ -14,7 +14,10 @@ from ingest.importing.formats.shapes import Item
 
 _ENGRAMS = re.compile(r"""^["']?engrams["']?:\s*(?:[\[&#-]|$)""", re.MULTILINE)
 _LIST_OF_RECORDS = re.compile(r"(?:\s*(?:#.*|---|%.*)\n)*+\s*- +(?:&\S+\s+)?\w+:\s")
-_RECORD_FIELD = re.compile(r"^[ -]+(?:summary|statement|text|content|memory):\s", re.MULTILINE)
+_RECORD_FIELD = re.compile(
+    r"^[ \t-]+(?:(?:summary|statement|text|content|memory):\s|id: *.?E(?:P|NG)-\d)",
+    re.MULTILINE,
+)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?:[eE][-+]?\d{1,2})?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -71,8 +71,9 @@ def _settle(imported: Import, rows: list[ImportRow]) -> None:
 def _conclude(job: Job) -> None:
     imported = job.imported
     # Nothing refers to these any more, and they are most of an export's rows.
-    graph_rows = imported.rows.filter(type__in=["link", "flag", "concept", "edge"])
-    graph_rows.filter(outcome__in=[Outcome.CREATED, Outcome.SKIPPED]).delete()
+    reported = list(imported.created("mention")[:MAX_LISTED])
+    spent = imported.rows.filter(type__in=["link", "flag", "concept", "mention", "edge"])
+    spent.exclude(outcome=Outcome.REFUSED).exclude(type="mention", target_id__in=reported).delete()
     if not imported.dry_run:
         linking.open_epoch(job.document)
         return

@@ -5,12 +5,13 @@ from uuid import uuid4
 from django.utils import timezone
 
 from accounts import sql
+from accounts.namespace_names import EVERY
+from ingest.exporting.reach import Reach
 from ingest.importing.records import ConceptRecord, EdgeRecord, MentionRecord
 from ingest.importing.storing.step import NOT_NEW, THERE_ALREADY, Rows, Step
 from ingest.models import Outcome
 from memory.encoding import get_encoder
 from memory.graph import labels, meanings
-from memory.graph.concepts import readable_mentions
 from memory.graph.queue import lock_graph
 from memory.models import Concept, Document, Edge, Engram, Mention
 
@@ -35,7 +36,7 @@ def store_concepts(step: Step, rows: Rows[ConceptRecord]) -> None:
     keys = [labels.key_of(record.label) for _, record in rows]
     known = dict(sql.fetch(_KNOWN, [keys, step.team_id]))
     # The report must not tell of a concept that only a private namespace has.
-    readable = readable_mentions(step.sender).filter(concept_id__in=known.values())
+    readable = Reach(step.sender, EVERY).mentions().filter(concept_id__in=known.values())
     seen = set(readable.values_list("concept_id", flat=True).distinct())
     for (row, _), key in zip(rows, keys, strict=True):
         row.concept_id = known.get(key) or uuid4()

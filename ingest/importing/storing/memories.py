@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from accounts import sql
@@ -12,7 +13,7 @@ from ingest.importing.records import MemoryRecord
 from ingest.importing.storing import pasts, repeats
 from ingest.importing.storing.step import Rows, Step
 from ingest.models import ImportRow, Outcome
-from memory import quota, sessions
+from memory import quota
 from memory.comparison import fingerprint
 from memory.history import CONTENT_FIELDS, RETIRED
 from memory.inference import infer_kind
@@ -22,6 +23,7 @@ from memory.namespaces import Space
 from memory.review import neighbours
 from memory.search import index
 from memory.search.passages import Passage, passages_of
+from memory.writing.service import join_session
 
 AT_A_TIME = 20
 COMPARED_UP_TO_STEPS = 5
@@ -101,9 +103,16 @@ def _join_sources(step: Step, arrivals: list[_Arrival]) -> None:
         if record.session_key and not engram.session_id:
             by_key[engram.namespace_id, record.session_key].append(engram)
     for (namespace_id, key), engrams in sorted(by_key.items(), key=lambda item: item[0]):
-        session_id, positions = sessions.extend(step.sender, namespace_id, key, len(engrams))
-        for engram, position in zip(engrams, positions, strict=True):
-            engram.session_id, engram.position = session_id, position
+        _join_past_session(step, namespace_id, key, engrams)
+
+
+def _join_past_session(step: Step, namespace_id: int, key: str, engrams: list[Engram]) -> None:
+    """It is dated by its memories, or a briefing would take it for the sender's last session."""
+    join_session(step.sender, namespace_id, key, engrams)
+    times = [engram.recorded_at for engram in engrams]
+    Session.objects.filter(id=engrams[0].session_id or 0).update(
+        started_at=Least("started_at", min(times)), active_at=max(times), ended_at=max(times)
+    )
 
 
 def _encode_and_insert(step: Step, arrivals: list[_Arrival]) -> None:

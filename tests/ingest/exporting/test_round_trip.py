@@ -48,7 +48,7 @@ EVERY_ACTION = [
 
 
 def live_through(team, history):
-    """Some actions are refused, such as pinning by a member. What counts is the state they leave."""
+    """Some actions are refused, such as a member's pinning. What counts is the state after."""
     owner, member = team.owner, team.member()
     owner.post("/namespaces", name="reviewed", review="review_first", half_life_days={"task": 3})
     for by_owner, new, action in history:
@@ -112,7 +112,9 @@ def test_an_empty_team_that_imports_an_export_has_the_same_content(team, history
     work()
     second = exported(new.owner)
     assert apart_from_ids(second) == apart_from_ids(first)
-    assert not set(UUID.findall(without_sources(first))) & set(UUID.findall(second))
+    assert not set(UUID.findall(without_sources(first))) & set(
+        UUID.findall(without_sources(second))
+    )
     assert answers(new.owner) == answers(old.owner)
     if history == EVERY_ACTION:
         types = {json.loads(line)["type"] for line in first.splitlines()}

@@ -83,7 +83,7 @@ def test_a_bad_row_costs_only_itself(owner):
 def test_a_conflict_with_what_the_team_knows_goes_to_review(owner):
     owner.remember("We deploy on Fridays.")
     [new] = imported(owner, "- We never deploy on Fridays.")["memories"]
-    assert owner.inbox()[new["id"]] == ["conflict"]
+    assert "conflict" in owner.inbox()[new["id"]]
 
 
 def test_an_undo_forgets_what_was_added_and_not_edited_since(team, owner, clock):

@@ -1,0 +1,229 @@
+"""From a file's bytes to checked rows, which needs no database."""
+
+import gzip
+import io
+import json
+import zipfile
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from accounts.errors import ServiceError
+from ingest.importing import formats, limits
+from ingest.importing.dates import Dates
+from ingest.importing.formats import markdown
+from ingest.importing.staging import Staging, surveyed
+
+SAMPLES = Path(__file__).parents[3] / "data/importing"
+TABLE = (SAMPLES / "rules.csv").read_text()
+
+
+def rows(content, filename="", date_order=None):
+    file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    staging = Staging(Dates(date_order), None, "default")
+    entries = formats.read(file, formats.Reading(filename, has_private=True))
+    return list(staging.rows(list(surveyed(entries, staging.dates))))
+
+
+def read(content, **options):
+    return [row.get("data") or row["reason"] for row in rows(content, **options)]
+
+
+def rules(content):
+    return [(one.get("heading"), one["text"]) for one in read(content)]
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for cells in sheets:
+        sheet = book.create_sheet()
+        for row in cells:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("lines_at_once", [2, 2000])
+def test_each_rule_is_verbatim_with_its_code_and_its_heading(monkeypatch, lines_at_once):
+    monkeypatch.setattr(markdown, "LINES_AT_ONCE", lines_at_once)
+    content = (SAMPLES / "CLAUDE.md").read_text()
+    assert rules(content) == [
+        ("Orchard", "The café's orders go through the\nbilling service first."),
+        ("Testing", "Run the tests before **every** commit:\n\n```sh\nmake test\n```"),
+        ("Testing", "Don’t mock the database\n- except in the linter's tests"),
+        ("Testing", "Seed a new database with:\n\n```sh\nmake seed\n```"),
+        ("Testing", "Never do these:\n- Push to main\n- Skip review"),
+        ("Style: Python", "Use type annotations."),
+        ("Style: Python", "Keep functions short."),
+    ]
+    assert [row["line"] for row in rows(content)] == [4, 9, 14, 16, 22, 30, 31]
+
+
+def test_a_cursor_rules_front_matter_is_metadata():
+    [rule] = read("---\ndescription: React\nglobs: *.tsx\nalwaysApply:\n---\n- Use hooks.\n")
+    assert (rule["heading"], rule["metadata"]) == (
+        "React",
+        {"description": "React", "globs": "*.tsx"},
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Use pnpm, not npm", "Use tabs, not spaces"],
+        ["Check content, notes, and titles.", "Be brief."],
+        ["[Docs](docs/) come first.", "Keep them short."],
+        ["Notes", "Use pnpm."],
+    ],
+)
+def test_plain_text_has_a_rule_on_each_line_and_is_taken_for_nothing_else(lines):
+    assert [text for _, text in rules("\n".join(lines))][-1] == lines[-1]
+    assert [text for _, text in rules("\n".join(f"• {one}" for one in lines))] == lines
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_another_encoding_and_crlf_give_the_same_rows(sample, encoding):
+    text = sample.read_text()
+    assert read(text.replace("\n", "\r\n").encode(encoding)) == read(text)
+
+
+@pytest.mark.parametrize("name", ["engrams.yaml", "mem0.json", "mnemo.jsonl", "rules.csv"])
+def test_a_file_copied_out_of_a_chat_gives_the_same_rows(name):
+    text = (SAMPLES / name).read_text()
+    assert read(f"```{name.partition('.')[2]}\n{text}```\n") == read(text)
+
+
+def test_json_may_have_comments_any_order_of_keys_and_numbers_as_text():
+    text = (SAMPLES / "inspect.json").read_text()
+    backwards = json.dumps(dict(reversed(json.loads(text).items())))
+    untidy = backwards.replace("0.9", '"0.9"').replace('"semantic"', '" Semantic"')
+    assert read(f"// Saved in April\n{untidy}") == read(text)
+
+
+def test_an_accent_far_into_a_file_still_decides_its_encoding():
+    content = "<!--\n" + ("filler " * 100 + "\n") * 500 + "-->\n- Zoë’s café costs 5 €.\n"
+    assert rules(content.encode("cp1252")) == [("", "Zoë’s café costs 5 €.")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Перед выпуском всегда запускайте миграции базы данных и проверяйте журналы."),
+        ("shift_jis", "リリースの前には、必ずデータベースの移行を実行してください。"),
+    ],
+)
+def test_other_scripts_in_their_own_encodings_are_detected(encoding, text):
+    assert rules(f"- {text}".encode(encoding)) == [("", text)]
+
+
+def test_a_table_is_read_by_its_headers():
+    assert read(TABLE)[0] == {
+        "text": "Invoices go out on Mondays, not Fridays.",
+        "namespace": "default",
+        "kind": "decision",
+        "tags": ["billing", "money"],
+        "confidence": 0.9,
+        "occurred_at": "2026-03-04T00:00:00Z",
+        "metadata": {"owner": "Zoë"},
+    }
+
+
+UNTIDY = """\
+Notes;;;;;
+Exported in March;;;;;
+
+ TEXT ;Kind;Tags; Date;Confidence ;owner
+Invoices go out on Mondays, not Fridays.;Decision;billing, money;04/03/2026;0,9;Zoë
+;;;;;
+"The café’s till rounds to 5 €." ;gotcha;till;25/03/2026;75%;René
+
+"Say ""member"", never ""user"".";convention;;1 Dec 2025;1;Ana
+"""
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_an_untidy_table_gives_the_same_rows(delimiter):
+    assert read(UNTIDY.replace(";", delimiter)) == read(TABLE)
+
+
+def test_a_workbook_gives_the_same_rows():
+    cells = [["Our rules"], [], ["Text", "kind", "tags", "date", "confidence", "owner"]]
+    for one in read(TABLE):
+        day = datetime.fromisoformat(one["occurred_at"]).replace(tzinfo=None)
+        tags = ", ".join(one.get("tags", []))
+        cells.append(
+            [one["text"], one["kind"], tags, day, one["confidence"], *one["metadata"].values()]
+        )
+    assert read(workbook([["Budget", 1]], cells)) == read(TABLE)
+
+
+def test_a_broken_row_of_a_table_costs_only_itself():
+    found = rows('text,kind\n"Two\nlines.",fact\nOne, two, three,fact\n"Open,fact\nLast.,fact\n')
+    assert [(row["line"], "data" in row) for row in found] == [
+        (2, True),
+        (4, False),
+        (5, False),
+        (6, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["2026/03/04", "4 March 2026", "Mar 4, 2026", "04.03.2026", "04-Mar-26", "20260304", "46085",
+     "1772582400", "1772582400000", "2026年3月4日", "2026-03-03 16:00 PST"],
+)  # fmt: skip
+def test_dates_may_be_spelt_in_many_ways(spelling):
+    [row] = read(json.dumps([{"text": "A.", "date": spelling}]))
+    assert row["occurred_at"] == "2026-03-04T00:00:00Z"
+
+
+def test_day_and_month_are_never_guessed():
+    table = "text,date\nA.,03/04/2026\n"
+    assert '"03/04/2026" is ambiguous: the day or the month' in read(table)[0]
+    assert "ambiguous" in read(table + "B.,13/04/2026\nC.,04/13/2026\n")[0]
+    assert read(table + "B.,04/13/2026\n")[0]["occurred_at"].startswith("2026-03-04")
+    assert read(table, date_order="day_first")[0]["occurred_at"].startswith("2026-04-03")
+    for partial in ("March", "March 2026", "2026-03-04 10:00 IST"):
+        assert "not a whole date" in read(f"text,date\nA.,{partial}\n")[0]
+
+
+def zipped(size):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", b" " * size)
+    return file.getvalue()
+
+
+LAUGHS = "engrams:\n- &a0 [ha]\n" + "".join(
+    f"- statement: x\n  more: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
+)
+UNFIT = {
+    "YAML aliases": LAUGHS,
+    "no finished anchor": "engrams:\n- &self [*self]\n",
+    "Line 1 is nested": "[" * 100_000,
+    "Line 2 is nested": '{"text": "a"}\n' + '{"a":' * 50_000,
+    "Line 3 is nested": "engrams:\n- statement: x\n  a: " + "[" * 40 + "]" * 40,
+    "32 MiB when unpacked": gzip.compress(bytes(33 * 2**20), 9),
+    "1 MiB when unpacked": zipped(2**20 + 1),
+    "20 memories": "text\n" + "A.\n" * 21,
+    "200 columns": "text," + ",".join(f"c{n}" for n in range(200)),
+    "no xlsx workbook": zipped(1),
+    "damaged or cut short": gzip.compress(b"- A rule.")[:-9],
+    "SQLite database is damaged": b"SQLite format 3\0" + bytes(200),
+    "binary": bytes(range(256)) * 9,
+    "PDF": b"%PDF-1.7",
+    "not valid JSON at line 3": '[\n{"text": "a"},\n{"text": }\n]',
+    "not valid YAML at line 3": "engrams:\n- statement: a\n b: [",
+    "No column is headed": "name,kind\nAna,decision\nBo,fact\n",
+    "reads version 1": '{"type": "header", "format": "teamlore", "version": 2}\n',
+}
+
+
+@pytest.mark.parametrize("cause", UNFIT)
+def test_a_file_that_is_unfit_or_past_a_limit_is_refused_with_the_cause(monkeypatch, cause):
+    monkeypatch.setattr(limits, "MAX_MEMORIES", 20)
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 2**20)
+    with pytest.raises(ServiceError, match=f"^file: .*{cause}"):
+        rows(UNFIT[cause])
