@@ -110,7 +110,11 @@ class Staging:
             raise Invalid(entry.problem)
         model, fields = records.TYPES[entry.type], self.dates.read_all(entry.fields)
         if "namespace" in model.model_fields:
-            fields["namespace"] = self._destination(fields.get("namespace"))
+            named = fields.get("namespace")
+            fields["namespace"] = self._destination(named)
+            if entry.type == "namespace" and fields["namespace"] != named:
+                # One namespace's retention must not come to apply to another's memories.
+                fields |= {"policy": {}, "aliases": []}
         record = self._redacted(model.parse(fields))
         data = record.model_dump(mode="json", exclude_unset=True)
         row = {"data": data, "ref": record.id, "namespace": data.get("namespace", "")}

@@ -44,6 +44,8 @@ def _entries(items: Iterator[Item], name: str, reading: Reading) -> Entries:
         if isinstance(item.value, ValueError):
             has_bad_lines = True
             yield refused(item.line, str(item.value))
+        elif own.is_header(item.value):  # Our export, after a comment or made into a list.
+            yield from own.read(chain([item], items), reading)
         elif not backup.takes(item):
             yield from shapes.entries(item, name, reading)
     yield from backup.entries(reading)

@@ -167,7 +167,9 @@ def test_a_member_cannot_grant_themselves_anything_through_an_export(team, owner
 def test_naming_a_namespace_moves_all_but_what_was_private(owner, outsider):
     owner.remember("We chose pnpm.", namespace="web")
     owner.remember("I like tabs.", namespace="@me")
+    owner.post("/namespaces", name="web", retention_days=7)
     imported(outsider, exported(owner), namespace="moved")
+    assert {one["retention_days"] for one in outsider.get("/namespaces")["results"]} == {0}
     found = {one["text"]: one["namespace"] for one in outsider.memories()}
     assert found == {"We chose pnpm.": "moved", "I like tabs.": "@me"}
 

@@ -103,6 +103,12 @@ def test_json_may_have_comments_any_order_of_keys_and_numbers_as_text():
     assert read(f"// Saved in April\n{untidy}") == read(text)
 
 
+def test_our_export_is_still_ours_as_a_json_list():
+    lines = [{"type": "header", "format": "teamlore", "version": 1}]
+    lines += [{"type": "concept", "label": "Kafka"}, {"type": "end"}]
+    assert [row["type"] for row in rows(json.dumps(lines))] == ["concept"]
+
+
 def test_an_accent_far_into_a_file_still_decides_its_encoding():
     content = "<!--\n" + ("filler " * 100 + "\n") * 500 + "-->\n- Zoë’s café costs 5 €.\n"
     assert rules(content.encode("cp1252")) == [("", "Zoë’s café costs 5 €.")]
