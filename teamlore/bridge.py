@@ -5,9 +5,11 @@ to it for every middleware and signal, which takes as long as a recall's queries
 """
 
 from collections.abc import Iterator
+from importlib import import_module
 from io import SEEK_END
 from typing import IO
 
+from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -23,6 +25,7 @@ from teamlore import threads
 class DjangoBridge(BaseHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        import_module(settings.ROOT_URLCONF)  # Or the first request would wait for the views.
 
     async def handle(self, request: Request, body: IO[bytes], send: Send) -> None:
         response = await threads.run(self._respond, request.scope, body)

@@ -81,6 +81,8 @@ def _message(record: logging.LogRecord) -> str:
         return record.getMessage()
     if record.name == "django.request":
         return "A request failed."
+    if record.name == "celery.app.trace" and record.exc_info and (trace := tracing.current.get()):
+        return f"The task {trace.route} failed."
     wording = record.msg if isinstance(record.msg, str) else type(record.msg).__name__
     return re.sub(r"%(\(\w+\))?[sdr]", "_", wording.partition("\n")[0])
 

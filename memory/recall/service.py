@@ -1,6 +1,7 @@
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from accounts import tracing
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import fields, namespaces, records
@@ -55,16 +56,19 @@ def recall(
     """`favouring` is an entity whose relevant memories gain a little on the others."""
     request, _ = scrub(request)
     with enter_team(principal.team_id):
-        spaces = namespaces.readable(principal, request.namespaces)
+        with tracing.stage("recall_scope"):
+            spaces = namespaces.readable(principal, request.namespaces)
         scope = request.scope(principal, [space.id for space in spaces])
         now = request.as_of or timezone.now()
         earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
         asking = Asking(scope, spaces, request.limit + SPARE, now, earlier=earlier)
         lowest = min(request.min_score, RELEVANT)
-        ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
+        with tracing.stage("recall_rank"):
+            ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
         if favouring:
             ranked = favour(favouring, ranked, request.query, asking)
-        found = records.load_fields(principal, [one.id for one in ranked])
+        with tracing.stage("recall_load"):
+            found = records.load_fields(principal, [one.id for one in ranked])
         ranked = standing.adjust([one for one in ranked if one.id in found], found)
         ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
         served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]

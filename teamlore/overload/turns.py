@@ -108,5 +108,7 @@ class Turns:
         waited = now - lane.served_at
         if not floods or (lane.running and waited > SLOW_SECONDS):
             return self._most_for_one
+        if team is None:  # Strangers, which after a restart is every team until it has been served.
+            return min(2, self._most_for_one)
         others_run = self._threads - self.free > lane.running
         return 0 if others_run and waited < GIVE_WAY_SECONDS else 1

@@ -98,7 +98,7 @@ def test_metrics_have_a_port_of_their_own_and_hold_all_that_monitoring_asks_for(
     wait_for(lambda: sweep in hosted.metrics("worker"))
     web = hosted.metrics("web")
     assert web["teamlore_requests_total", "/api/v1/recall", "200"] >= 1
-    for stage in ("queue", "service", "transaction", "prepared_sql"):
+    for stage in ("queue", "service", "transaction", "prepared_sql", "recall_rank"):
         assert web["teamlore_stage_seconds_sum", stage] > 0
     monitoring = "".join(file.read_text() for file in (ROOT / "deploy/monitoring").iterdir())
     served = {name for name, *_ in [*web, *hosted.metrics("worker")]}

@@ -85,6 +85,16 @@ def test_a_throng_is_a_flood_at_once_and_gives_way_but_not_for_ever(now):
     asyncio.run(scenario())
 
 
+def test_a_throng_of_strangers_does_not_give_way(now):
+    async def scenario():
+        queue = Queue(8)
+        await queue.arrive([None] * 30 + ["b"])
+        await queue.finish([None] * 6)
+        assert queue.served[6:] == ["b", None, None]
+
+    asyncio.run(scenario())
+
+
 def test_a_request_that_gives_up_leaves_no_thread_taken():
     async def scenario():
         queue = Queue(1)
