@@ -9,6 +9,7 @@ from teamlore.dashboard.views import (
     memory,
     overview,
     review,
+    transfer,
 )
 from teamlore.dashboard.views.settings import credentials, members, namespaces, team
 
@@ -45,6 +46,10 @@ team_patterns = [
     path("jobs/<uuid:id>/approve", activity.approve, name="approve_job"),
     path("jobs/<uuid:id>/cancel", activity.cancel, name="cancel_job"),
     path("jobs/<uuid:id>/retry", activity.retry, name="retry_job"),
+    path("jobs/<uuid:id>/undo", transfer.undo_import, name="undo_import"),
+    path("transfer", transfer.transfer, name="transfer"),
+    path("transfer/import", transfer.import_file, name="import"),
+    path("transfer/export", transfer.export, name="export"),
     path("settings", team.general, name="general"),
     path("settings/rename", team.rename, name="rename_team"),
     path("settings/delete", team.delete, name="delete_team"),

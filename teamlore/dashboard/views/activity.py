@@ -4,8 +4,10 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
+from accounts.errors import Invalid
 from ingest.jobs import control, reports
 from ingest.jobs.submitting import NewIngest, submit
+from ingest.uploads import read_document
 from memory import activity, policies
 from teamlore.dashboard.pages import Visit, page
 
@@ -42,6 +44,10 @@ def job(visit: Visit, id: UUID) -> HttpResponse:
 @page("POST")
 def ingest(visit: Visit) -> HttpResponse:
     fields = visit.fields("text", "namespace")
+    if file := visit.request.FILES.get("file"):
+        if "text" in fields:
+            raise Invalid("Paste a text or choose a file, not both.", field="file")
+        fields |= {"text": read_document(file.file), "filename": file.name}
     submitted = submit(visit.principal, NewIngest.parse(fields))
     message = "This text was handed over before." if submitted.duplicate else "Handed over."
     redacted = " Secrets were removed from it." if submitted.redactions else ""

@@ -1,0 +1,194 @@
+import io
+import json
+import re
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx2
+import pytest
+from allauth.mfa.totp.internal import auth as totp
+from django.core.cache import cache
+from django.core.mail import send_mail
+from django.core.management import call_command
+
+from accounts.models import Team, User
+from tests.people import Person, link_mailed_to
+from tests.support import an_email, free_port, process, wait_for
+
+PASSWORD = "a long and unusual phrase"
+
+
+class Visitor(httpx2.Client):
+    def __init__(self, base_url):
+        super().__init__(base_url=base_url, follow_redirects=True, timeout=60)
+        self.headers["Accept"] = "text/html"
+        self.get("/accounts/login/")
+
+    def submit(self, url, **form):
+        return self.post(url, data=form | {"csrfmiddlewaretoken": self.cookies["csrftoken"]})
+
+    def sign_in(self, email, password=PASSWORD):
+        return self.submit("/accounts/login/", login=email, password=password)
+
+
+@pytest.fixture
+def visitor(http):
+    cache.clear()  # Attempts are counted by address, and all tests have the same one.
+    visitor = Visitor(http.base_url)
+    yield visitor
+    visitor.close()
+    cache.clear()
+
+
+@pytest.fixture
+def user(team):
+    user = Person(team).user
+    user.set_password(PASSWORD)
+    user.save()
+    return user
+
+
+def link_for(email):
+    output = io.StringIO()
+    call_command("signinlink", email, stdout=output)
+    return output.getvalue().strip()
+
+
+def code_now(secret):
+    return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
+
+
+def test_an_address_must_be_verified_before_its_account_works(visitor):
+    email = an_email()
+    visitor.submit("/accounts/signup/", email=email, password1=PASSWORD)
+    assert visitor.sign_in(email).url.path == "/accounts/confirm-email/"
+    assert visitor.get("/teams/new").url.path == "/accounts/login/"
+    assert visitor.submit(link_mailed_to(email)).url.path == "/teams/new"
+
+
+def test_a_forgotten_password_is_reset_by_mail(visitor, user):
+    visitor.submit("/accounts/password/reset/", email=user.email)
+    form = visitor.get(link_mailed_to(user.email)).url
+    visitor.submit(form, password1="another odd phrase", password2="another odd phrase")
+    assert visitor.sign_in(user.email).url.path == "/accounts/login/"
+    assert visitor.sign_in(user.email, "another odd phrase").url.path.startswith("/t/")
+
+
+def test_guessing_a_password_meets_a_429(visitor, user):
+    answers = [visitor.sign_in(user.email, "wrong") for _ in range(6)]
+    assert [answer.status_code for answer in answers] == [200] * 5 + [429]
+    assert answers[-1].headers["retry-after"] == "300"
+
+
+def test_signing_up_again_and_again_meets_a_429(visitor):
+    answers = [visitor.submit("/accounts/signup/", email="no address") for _ in range(21)]
+    assert (answers[-1].status_code, answers[-1].headers["retry-after"]) == (429, "60")
+
+
+def test_a_second_factor_is_asked_for_by_password_and_by_link(visitor, user, clock):
+    visitor.sign_in(user.email)
+    page = visitor.get("/accounts/2fa/totp/activate/").text
+    secret = re.search(r'value="([A-Z2-7]{32})"', page)[1]
+    visitor.submit("/accounts/2fa/totp/activate/", code=code_now(secret))
+    visitor.submit("/accounts/logout/")
+    assert visitor.get(link_for(user.email)).url.path == "/accounts/2fa/authenticate/"
+    assert visitor.sign_in(user.email).url.path == "/accounts/2fa/authenticate/"
+    clock(seconds=30 - time.time() % 30 + 31)
+    signed_in = visitor.submit("/accounts/2fa/authenticate/", code=code_now(secret))
+    assert signed_in.url.path.startswith("/t/")
+
+
+def test_a_sign_in_link_works_once_and_within_a_day(visitor, team, owner, clock):
+    link = link_for(owner.principal.email)
+    assert visitor.get(link).url.path == f"/t/{team.model.slug}/"
+    assert visitor.get(link).status_code == 404
+    link = link_for(owner.principal.email)
+    clock(hours=25)
+    assert visitor.get(link).status_code == 404
+
+
+def test_printed_mail_keeps_a_long_link_whole_and_no_control_codes(capsys, settings):
+    settings.EMAIL_BACKEND = "teamlore.mail.PrintedMail"
+    link = f"https://lore.example.com/{'x' * 2000}"
+    send_mail("Café \x1b[2J", link, None, ["ana@example.com"])
+    printed = capsys.readouterr().out
+    assert link in printed
+    assert "\x1b" not in printed
+
+
+def test_the_operator_changes_a_plan_and_sees_no_memory_text(visitor, team, owner, user):
+    owner.remember("Heron runs on Zanzibar.")
+    visitor.sign_in(user.email)
+    assert visitor.get("/admin/").status_code == 403
+    User.objects.filter(id=user.id).update(is_staff=True, is_superuser=True)
+    tables = set(re.findall(r'href="(/admin/\w+/\w+/)"', visitor.get("/admin/").text))
+    assert tables == {f"/admin/accounts/{name}/" for name in ("team", "plan", "user")}
+    assert [visitor.get(table).status_code for table in tables] == [200] * 3
+    url = f"/admin/accounts/team/{team.id}/change/"
+    assert "Zanzibar" not in visitor.get(url).text
+    no_members = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+    visitor.submit(url, name="Test", plan="free", **no_members)
+    assert Team.objects.get(id=team.id).plan_id == "free"
+
+
+def test_the_admin_has_no_sign_in_of_its_own(visitor):
+    assert visitor.get("/admin/").url.path == "/accounts/login/"
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Stands in for a company's OpenID provider, at which one person is signed in."""
+
+    email = an_email()
+
+    def do_GET(self):
+        base, url = f"http://{self.headers['Host']}", urlsplit(self.path)
+        if url.path == "/authorize":
+            asked = dict(parse_qsl(url.query))
+            self.send_response(302)
+            self.send_header("Location", f"{asked['redirect_uri']}?code=c&state={asked['state']}")
+            return self.end_headers()
+        endpoints = {"authorization": "authorize", "token": "token", "userinfo": "me"}
+        discovery = {f"{name}_endpoint": f"{base}/{path}" for name, path in endpoints.items()}
+        person = {"sub": self.email, "email": self.email, "email_verified": True}
+        return self.answer(person if url.path == "/me" else discovery | {"issuer": base})
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer({"access_token": "t", "token_type": "Bearer"})
+
+    def answer(self, document):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(document).encode())
+
+
+def test_single_sign_on_is_offered_when_configured_and_signs_a_person_up(stack):
+    provider, port = ThreadingHTTPServer(("127.0.0.1", 0), Provider), free_port()
+    threading.Thread(target=provider.serve_forever, daemon=True).start()
+    base = f"http://127.0.0.1:{port}"
+    environment = {
+        "TEAMLORE_PUBLIC_URL": base,
+        "TEAMLORE_OIDC_ISSUER": f"http://127.0.0.1:{provider.server_port}",
+        **{
+            f"TEAMLORE_{name}_{part}": "made-up"
+            for name in ("OIDC", "GITHUB")
+            for part in ("CLIENT_ID", "SECRET")
+        },
+    }
+
+    def connect():
+        try:
+            return Visitor(base)
+        except httpx2.ConnectError:
+            return None
+
+    with process("serve", f"--port={port}", **environment), provider:
+        visitor = wait_for(connect)
+        assert "/accounts/github/login/" in visitor.get("/accounts/login/").text
+        landing = visitor.submit("/accounts/oidc/sso/login/")
+        provider.shutdown()
+    assert landing.url.path == "/teams/new"
+    assert Provider.email in landing.text
