@@ -19,7 +19,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks import corpora, plots, synthetic
+from benchmarks import corpora, pages, plots, synthetic
 from benchmarks.service import Api, Service, running_copy, running_service
 
 Timer = Callable[[str, str, Sequence[str]], list[float]]
@@ -184,6 +184,7 @@ def at_scale(
         )
         same = top_ten(small, queries[:100]) == top_ten(apis["150"], queries[:100])
     print(f"The small team has the same results beside the large one: {same}")
+    pages.compare({"150": small, f"{sizes[-1]:,}": large})
     return medians
 
 

@@ -73,6 +73,7 @@ CACHES = {
     }
 }
 
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "teamlore.dashboard.errors.csrf_failure"

@@ -102,12 +102,13 @@ def test_a_key_reaches_the_routes_that_both_its_scope_and_its_role_allow(team, j
 @pytest.mark.parametrize("access", [READ, WRITE])
 def test_an_owners_token_reaches_no_further_than_its_access(team, job, http, access):
     resource = f"{settings.PUBLIC_URL}/api/v1"
-    tokens = OAuthClient(http).connect(Person(team), {"access": access}, resource=resource)
+    holder = team.member("owner")
+    tokens = OAuthClient(http).connect(Person(team, holder), {"access": access}, resource=resource)
     assert not surprises(
         ROUTES,
         lambda _, least: least != OWN and RANK[access] >= RANK[least],
         over_rest(Caller(http, tokens["access_token"])),
-        lambda: Things(team, team.owner, job["concepts"][0]["id"]),
+        lambda: Things(team, holder, job["concepts"][0]["id"]),
     )
 
 

@@ -58,17 +58,13 @@ def differing_from(text: str, other: str) -> list[tuple[str, bool]]:
     own, theirs = (re.findall(r"\w+(?:[.'’-]\w+)*|\W", one) for one in (text, other))
     if max(len(own), len(theirs)) > 2 * MAX_COMPARED_WORDS:
         return [(text, False)]
-    pieces: list[tuple[str, bool]] = []
+    pieces = []
     matcher = difflib.SequenceMatcher(None, own, theirs, autojunk=False)
     for step, start, end, *_ in matcher.get_opcodes():
         piece = "".join(own[start:end])
-        follows_mark = bool(pieces) and pieces[-1][1]
-        differs = follows_mark if piece.isspace() else step != "equal"
-        if pieces and pieces[-1][1] == differs:
-            pieces[-1] = (pieces[-1][0] + piece, differs)
-        elif piece:
-            pieces.append((piece, differs))
-    return pieces
+        before, words, after = piece.partition(piece.strip()) if piece.strip() else (piece, "", "")
+        pieces += [(before, False), (words, step != "equal"), (after, False)]
+    return [(piece, differs) for piece, differs in pieces if piece]
 
 
 @register.filter

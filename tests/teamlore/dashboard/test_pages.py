@@ -217,7 +217,7 @@ def test_odd_values_in_an_address_are_never_our_fault(team, person, given):
     ("text", "other", "marked"),
     [
         ("It runs on Python 3.10.", "It runs on Python 3.12.", ["3.10"]),
-        ("We never deploy on Fridays", "We deploy on Fridays", ["never "]),
+        ("We never deploy on Fridays", "We deploy on Fridays", ["never"]),
         ("Same words", "Same words", []),
     ],
 )
