@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import subprocess
-import sys
 from contextlib import suppress
 
 import httpx2

@@ -158,6 +158,7 @@ def test_every_route_and_tool_is_covered_here():
     # These two reach only the caller's own team, or a namespace that they may write to.
     covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME}
     covered |= {str(pattern.pattern) for pattern in team_routes.urlpatterns}  # They hold no memory.
+    covered |= {"import", "export"}  # Their own tests try the same three scenes.
     covered |= {*requests_by_route("x"), *requests_naming("x", "y")}
     assert {route for route in routes if "<uuid:" not in route} <= covered
     through_rest_or_above = {

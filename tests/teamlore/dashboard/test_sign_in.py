@@ -89,6 +89,7 @@ def test_signing_up_again_and_again_meets_a_429(visitor):
 
 def test_a_second_factor_is_asked_for_by_password_and_by_link(visitor, user, clock):
     visitor.sign_in(user.email)
+    visitor.submit("/accounts/reauthenticate/", password=PASSWORD)
     page = visitor.get("/accounts/2fa/totp/activate/").text
     secret = re.search(r'value="([A-Z2-7]{32})"', page)[1]
     visitor.submit("/accounts/2fa/totp/activate/", code=code_now(secret))
