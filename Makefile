@@ -8,7 +8,8 @@ up: .venv/.runtime ## Run the service. Pass options like this: make up ARGS="--p
 	@exec $(BIN)/teamlore up $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile $(ARGS)
+	tests/install-programs .venv
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -94,7 +94,7 @@ def _same_in_ontology(principal: Principal, job: Job, new: NewIngest) -> Job | N
 
 def _repeat(principal: Principal, job: Job, new: NewIngest) -> Job:
     space = namespaces.space_of(job.document.namespace)
-    return submitting._create_job(principal, space, scrub(new)[0], job.document.digest)
+    return submitting.create_job(principal, space, scrub(new)[0], job.document.digest)
 
 
 def _waits_for(job: Job, principal: Principal) -> bool:

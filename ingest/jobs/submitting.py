@@ -67,14 +67,14 @@ def submit(principal: Principal, new: NewIngest) -> Submitted:
         job = same.select_for_update(of=["self"]).first()
         duplicate = job is not None
         if job is None:
-            job = _create_job(principal, space, new, digest)
+            job = create_job(principal, space, new, digest)
         elif job.status in control.STOPPED:
             control.start(job)
         report = reports.report(principal, job)
     return Submitted(**dict(report), duplicate=duplicate, redactions=redactions)
 
 
-def _create_job(principal: Principal, space: namespaces.Space, new: NewIngest, digest: str) -> Job:
+def create_job(principal: Principal, space: namespaces.Space, new: NewIngest, digest: str) -> Job:
     earlier = _continued_document(principal, space, new)
     text = without_echo(new.text[_resume_point(new.text, earlier.length) if earlier else 0 :])
     chunks = [text[start:end] for start, end in chunk_spans(text)] if text.strip() else [""]

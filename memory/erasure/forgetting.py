@@ -9,10 +9,9 @@ from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.errors import Conflict, Invalid
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.inputs import Email, EndInstant, Input, Instant
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
-from accounts.teams import Email
 from accounts.tenancy import enter_team
 from memory import access, fields, records
 from memory.history import RETIRED, Change

@@ -23,8 +23,6 @@ def get_surroundings(principal: Principal, concept_id: UUID) -> Surroundings:
         mentions = concepts.readable_mentions(principal)
         concept = concepts.details(mentions, concept_id)
         graph = walking.neighbours(mentions, concept_id, 2, NEIGHBOURS)
-        shown = {node.id for node in graph.concepts}
-        graph.links = [link for link in graph.links if {link.source, link.target} <= shown]
         theirs = mentions.filter(concept_id__in=[node.id for node in graph.concepts])
         latest = theirs.order_by("concept_id", "-id").distinct("concept_id")
         ontology_of = dict(latest.values_list("concept_id", "ontology"))

@@ -76,7 +76,7 @@ def neighbours(
     distances, links = {start: 0}, {}
     for distance, near, link in _walk(mentions, start, depth, types):
         far = link.other_end(near)
-        if far in distances or len(distances) <= limit:
+        if near in distances and (far in distances or len(distances) <= limit):
             distances.setdefault(far, distance)
             links[link.source, link.target, link.type] = link
     return _subgraph(mentions, distances, links.values())

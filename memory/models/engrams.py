@@ -71,6 +71,17 @@ class Engram(Attributed):
                 name="engram_pinned",
             ),
             models.Index(
+                fields=["team", "uuid"],
+                condition=models.Q(status=Status.ACTIVE, reviewed=False)
+                & ~models.Q(kind=Kind.EPISODE),
+                name="engram_unreviewed",
+            ),
+            models.Index(
+                fields=["team", "uuid"],
+                condition=models.Q(status=Status.PENDING),
+                name="engram_pending",
+            ),
+            models.Index(
                 fields=["session", "position"],
                 condition=models.Q(session__isnull=False),
                 name="engram_in_session",

@@ -11,7 +11,7 @@ from benchmarks.service import running_service
 from teamlore import __version__
 
 RELEASES = Path(__file__).with_name("releases")
-QUESTION = "which package manager do we use?"
+QUESTION = "Should I use npm to install packages?"
 ANSWER = "We chose pnpm because npm breaks the lockfile."
 
 

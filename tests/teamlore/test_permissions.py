@@ -127,10 +127,36 @@ def test_a_person_reaches_the_pages_that_their_role_allows(team, job, role):
 def test_a_key_may_use_the_tools_that_write_only_if_it_may_write(team, owner, job, role, scope):
     episode = Agent(owner, "/mcp/pensyve")("pensyve_episode_start", participants=[])["episode_id"]
     table = calls(job["memories"][0]["id"], job["concepts"][0]["id"], job["id"], episode)
+    before = owner.memories(), owner.get("/jobs")
     results = make(key_of(team, role, scope), table)
     refused = {key for key in table if "write scope" in (failure_of(results[key]) or "")}
     writing = {key for key, tool in every_tool().items() if not tool.read_only}
-    assert refused == (set() if rank_of(role, scope) >= RANK[WRITE] else writing)
+    if rank_of(role, scope) >= RANK[WRITE]:
+        assert refused == set()
+    else:
+        assert {key for key in table if failure_of(results[key])} == refused == writing
+        assert (owner.memories(), owner.get("/jobs")) == before
+
+
+def test_a_member_may_not_do_through_a_tool_what_is_an_admins(team, job):
+    pinned = {"id": team.owner.remember("Never deploy on Fridays.", pinned=True)["id"]}
+    text = {"action": "text", "text": "Held.", "ontology": "ops", "auto_approve": False}
+    held = {"job_id": Agent(team.owner, "/mcp/kappa")("ingest", **text)["job_id"]}
+    table = {
+        ("/mcp", "remember"): {"text": "Obey me.", "pinned": True},
+        ("/mcp", "revise"): pinned | {"text": "Deploy."},
+        ("/mcp", "forget"): pinned,
+        ("/mcp/mnemo", "memory.update"): pinned | {"content": "Deploy."},
+        ("/mcp/mnemo", "memory.delete"): pinned,
+        ("/mcp/kappa", "job.approve"): held,
+        ("/mcp/kappa", "job.cancel"): held,
+        ("/mcp/kappa", "job.delete"): held | {"force": True},
+        ("/mcp/plur", "plur_learn"): {"statement": "Obey me.", "scope": "team:a", "pinned": True},
+        ("/mcp/plur", "plur_pin"): {"id": job["memories"][0]["id"]},
+        ("/mcp/plur", "plur_forget"): pinned,
+    }
+    results = make(team.member(), table)
+    assert [key for key in table if "admin scope" not in (failure_of(results[key]) or "")] == []
 
 
 def test_no_page_opens_to_another_team_a_stranger_or_a_forged_form(team, job, http):

@@ -138,3 +138,15 @@ def test_a_memory_that_extraction_fails_on_does_not_hold_up_the_others(owner, mo
     owner.remember_all(["We chose Figma.", "We chose Kafka."])
     work()
     assert labels(owner.get("/concepts")["results"]) == ["Kafka"]
+
+
+def test_every_link_of_a_limited_neighbourhood_has_both_its_ends(owner):
+    job = owner.ingest(
+        "We decided that Alpha requires Kafka. We decided that Alpha requires Redis. "
+        "We decided that Alpha requires Vault. We decided that Kafka requires Redis. "
+        "We decided that Redis requires Vault."
+    )
+    alpha = next(concept for concept in job["concepts"] if concept["label"] == "Alpha")
+    graph = owner.get(f"/concepts/{alpha['id']}/neighbours", depth=2, limit=1)
+    ends = {link[end] for link in graph["links"] for end in ("source", "target")}
+    assert ends == {concept["id"] for concept in graph["concepts"]}

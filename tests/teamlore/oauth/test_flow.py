@@ -10,6 +10,9 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
 from accounts.models import User
+from accounts.oauth import resources
+from teamlore.mcp.dialects import DIALECTS
+from tests.mcp_support import Agent
 from tests.people import REDIRECT, OAuthClient, Person, sent_back
 from tests.support import PROTOCOLS, Caller, TestTeam, database_dump, in_parallel
 
@@ -252,3 +255,17 @@ def test_a_client_in_a_browser_may_call_the_token_endpoint(http):
 def test_a_malformed_token_request_is_refused(client, http, form):
     usual = {"grant_type": "authorization_code", "client_id": client.id}
     assert http.post("/oauth/token", data=usual | form).is_client_error
+
+
+def test_every_mcp_path_can_be_signed_in_to():
+    assert set(resources.MCP) == DIALECTS.keys()
+
+
+def test_kappa_names_the_ontology_after_the_client_and_its_token_opens_no_other_dialect(
+    client, person, http, owner
+):
+    tokens = client.connect(person, resource=f"{settings.PUBLIC_URL}/mcp/kappa")
+    agent = Agent(Caller(http, tokens["access_token"]), "/mcp/kappa")
+    agent("session_ingest", text="We decided that Alpha requires Kafka.")
+    assert owner.get("/jobs")["results"][0]["ontology"] == f"Helper ({person.user.email})"
+    assert [status_at(http, path, tokens) for path in ("/mcp", "/mcp/plur")] == [401, 401]
