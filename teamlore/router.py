@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import random
 import re
 import secrets
 from collections.abc import AsyncIterator
@@ -24,7 +25,8 @@ from teamlore.overload import senders
 from teamlore.overload.shares import Shares
 
 # A client that ignores Retry-After would otherwise keep the process busy with refusing it.
-REFUSAL_PAUSE_SECONDS = 0.2
+# The pause varies, or many such clients would return together and hold up everyone at once.
+REFUSAL_PAUSE_SECONDS = (0.1, 0.3)
 CLIENT_LEFT = 499
 
 _REQUEST_ID = re.compile(r"[A-Za-z0-9-]{8,64}")
@@ -86,7 +88,7 @@ class Router:
                 raise
             if isinstance(error, RateLimited | Unavailable):
                 trace.team_id = trace.team_id or trace.expected_team_id
-                await asyncio.sleep(REFUSAL_PAUSE_SECONDS)
+                await asyncio.sleep(random.uniform(*REFUSAL_PAUSE_SECONDS))
             await _refusal(error)(request.scope, request.receive, reply)
 
     async def _route(self, request: Request, trace: tracing.Trace, reply: Reply) -> None:
