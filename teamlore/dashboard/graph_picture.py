@@ -10,6 +10,9 @@ from memory.graph.surroundings import Surroundings
 from memory.graph.walking import APPEARS_WITH, Link, Node
 
 COLOURS = 8
+MOST_BEYOND = 4
+WIDEST_STEP = 1 / 14
+"""Of a turn, between concepts beyond one neighbour, so that no line crosses the centre."""
 INNER_RING, OUTER_RING = (150, 120), (245, 195)
 
 
@@ -67,7 +70,8 @@ def draw(around: Surroundings) -> Picture:
         node.id: Dot(node, x, y, legend[around.ontology_of[node.id]])
         for node, (x, y) in _places(around.graph.concepts, around.graph.links)
     }
-    lines = [Line(link, dots[link.source], dots[link.target]) for link in around.graph.links]
+    shown = (link for link in around.graph.links if {link.source, link.target} <= dots.keys())
+    lines = [Line(link, dots[link.source], dots[link.target]) for link in shown]
     return Picture(list(dots.values()), lines, legend)
 
 
@@ -77,15 +81,18 @@ def _places(nodes: list[Node], links: list[Link]) -> Iterable[tuple[Node, tuple[
     beyond: dict[UUID, list[Node]] = {node.id: [] for node in others if node.distance == 1}
     for node in others[len(beyond) :]:
         ends = (link.other_end(node.id) for link in links if node.id in (link.source, link.target))
-        beyond[next(end for end in ends if end in beyond)].append(node)
+        group = beyond[next(end for end in ends if end in beyond)]
+        if len(group) < MOST_BEYOND:
+            group.append(node)
     slots, taken = sum(max(len(group), 1) for group in beyond.values()), 0
     yield centre, (0, 0)
     for node in others[: len(beyond)]:
         width = max(len(beyond[node.id]), 1)
         ring = INNER_RING if beyond[node.id] else OUTER_RING
-        yield node, _on(ring, (taken + width / 2) / slots)
+        turn, step = (taken + width / 2) / slots, min(1 / slots, WIDEST_STEP)
+        yield node, _on(ring, turn)
         for number, far in enumerate(beyond[node.id]):
-            yield far, _on(OUTER_RING, (taken + number + 0.5) / slots)
+            yield far, _on(OUTER_RING, turn + (number - (width - 1) / 2) * step)
         taken += width
 
 
