@@ -1,6 +1,6 @@
 """The way in for every request that carries a bearer credential."""
 
-from accounts import throttling
+from accounts import throttling, tracing
 from accounts.authentication import authenticate
 from accounts.errors import Unauthenticated
 from accounts.oauth import resources
@@ -14,5 +14,6 @@ def admit(authorization: str, path: str) -> Principal:
     except Unauthenticated as error:
         error.challenge = resources.challenge(path, refused=bool(authorization))
         raise
+    tracing.note_team(principal.team_id)
     throttling.count_request(principal)
     return principal

@@ -17,12 +17,13 @@ from accounts import audit, keys, members, throttling
 from accounts.authentication import principal_of_member
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.inputs import Email, Input
-from accounts.models import Invitation, Membership, User
+from accounts.models import AuditEntry, Invitation, Membership, User
 from accounts.principal import Principal, Role
 from accounts.tenancy import enter_team
 
 VALID_FOR = timedelta(days=7)
 MAILS_A_MINUTE = 20
+_ENDED = "This invitation has expired or was withdrawn; ask for a new one."
 
 logger = logging.getLogger(__name__)
 
@@ -94,23 +95,42 @@ def look_up(secret: str) -> InvitationDetails:
     return _details(_find(secret))
 
 
+def waiting_for(user: User) -> list[InvitationDetails]:
+    return list(map(_details, _open().filter(email__in=user.verified_addresses())))
+
+
 def accept(user: User, secret: str) -> Membership:
-    """Someone who is a member already keeps the role that they have."""
     invitation = _find(secret)
-    if invitation.email not in ("", user.email):
+    if invitation.email not in ("", *user.verified_addresses()):
         raise Forbidden(f"This invitation is for {invitation.email}; sign in with that address.")
-    team_id = invitation.inviter.team_id
-    with enter_team(team_id):
-        membership, joined = members.seat(team_id, user, Role(invitation.role))
-        if joined:
-            newcomer = principal_of_member(membership, "dashboard")
-            audit.record(newcomer, "member.joined", user.id)
-        Invitation.objects.filter(inviter__team_id=team_id, email=user.email).delete()
-    return membership
+    return _join(user, invitation)
+
+
+def accept_own(user: User, invitation_id: UUID) -> Membership:
+    """Someone who has verified the invited address needs no link."""
+    invitation = _open().filter(id=invitation_id, email__in=user.verified_addresses()).first()
+    if invitation is None:
+        raise NotFound(_ENDED)
+    return _join(user, invitation)
 
 
 def prune() -> None:
     Invitation.objects.filter(expires_at__lt=timezone.now()).delete()
+
+
+def _join(user: User, invitation: Invitation) -> Membership:
+    """Someone who is a member already keeps the role that they have."""
+    team_id = invitation.inviter.team_id
+    with enter_team(team_id):
+        membership, joined = members.seat(team_id, user, Role(invitation.role))
+        if joined:
+            since = AuditEntry.objects.filter(at__gte=invitation.created_at, target=str(user.id))
+            if since.filter(action=members.DEPARTED).exists():
+                raise Forbidden("This invitation is from before you left; ask for a new one.")
+            audit.record(principal_of_member(membership, "dashboard"), "member.joined", user.id)
+        if invitation.email:
+            invitation.delete()
+    return membership
 
 
 def _open() -> QuerySet[Invitation]:
@@ -130,7 +150,7 @@ def _of_team(principal: Principal) -> QuerySet[Invitation]:
 def _find(secret: str) -> Invitation:
     invitation = _open().filter(digest=keys.digest_of(secret)).first()
     if invitation is None:
-        raise NotFound("This invitation has expired or was withdrawn; ask for a new one.")
+        raise NotFound(_ENDED)
     return invitation
 
 

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import string
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db.models import Func, QuerySet, Value
@@ -129,6 +129,13 @@ def require_reach(principal: Principal, scope: Scope, namespaces: list[str] | No
         raise Forbidden("That would reach further than your key does.", field="namespaces")
 
 
+def within_reach(principal: Principal, credentials: QuerySet[Any]) -> QuerySet[Any]:
+    """The others would tell a limited key the names of namespaces that it may not know of."""
+    if principal.allowed_namespaces is None:
+        return credentials
+    return credentials.filter(namespaces__contained_by=list(principal.allowed_namespaces))
+
+
 def membership_of(principal: Principal) -> Membership:
     if principal.user_id is None:
         raise Invalid("Only a person has personal keys; make a service key.", field="service")
@@ -166,8 +173,7 @@ def _issue(principal: Principal, key: ApiKey, action: str) -> IssuedKey:
 def _visible(principal: Principal) -> QuerySet[ApiKey]:
     """Admins see the team's keys, and others their own."""
     keys = ApiKey.objects.filter(team_id=principal.team_id).select_related("membership__user")
-    if principal.allowed_namespaces is not None:  # The others name namespaces out of its reach.
-        keys = keys.filter(namespaces__contained_by=list(principal.allowed_namespaces))
+    keys = within_reach(principal, keys)
     if Scope.ADMIN in principal.scopes:
         return keys
     return keys.filter(membership__user_id=principal.user_id or 0)

@@ -11,7 +11,7 @@ from uuid6 import uuid7
 
 from accounts import sql
 from accounts.principal import Principal
-from memory import documents
+from memory import documents, quota
 from memory.comparison import fingerprint
 from memory.graph import queue
 from memory.lifecycle import strength
@@ -95,6 +95,8 @@ class Change:
         if not changed:
             return 0
         if "status" in state:
+            returning = sum(e.status == Status.FORGOTTEN != state["status"] for e in changed)
+            quota.require_room(self.principal.team_id, returning)
             state["retired_at"] = self.at if state["status"] in RETIRED else None
         noted = {name: value for name, value in state.items() if name != "retired_at"}
         if state.get("status") in LIVE or state.get("pinned") is False:

@@ -18,7 +18,6 @@ from starlette.types import Scope, Send
 
 from accounts import tracing
 from accounts.errors import Invalid
-from accounts.principal import Principal
 from teamlore import threads
 
 
@@ -56,8 +55,6 @@ class DjangoBridge(BaseHandler):
 def _describe(request: ASGIRequest) -> None:
     if (trace := tracing.current.get()) and request.resolver_match:
         trace.route = f"/{request.resolver_match.route}"
-    if isinstance(principal := getattr(request, "auth", None), Principal):  # DRF leaves it there.
-        tracing.note_team(principal.team_id)
 
 
 async def _stream(parts: Iterator[bytes], request: Request, send: Send) -> None:

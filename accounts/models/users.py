@@ -1,5 +1,6 @@
 from typing import Any, ClassVar
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
@@ -19,7 +20,9 @@ class UserManager(BaseUserManager["User"]):
 
     def for_email(self, email: str) -> "User":
         """Someone who is named before they have signed in gets an account with no password."""
-        return self.filter(email=email).first() or self.create_user(email)
+        user = self.filter(email=email).first() or self.create_user(email)
+        user.drop_unproven_password()
+        return user
 
     def create_superuser(self, email: str, password: str | None = None) -> "User":
         return self.create_user(email, password, is_staff=True, is_superuser=True)
@@ -39,3 +42,14 @@ class User(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager-m
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("email"), name="user_email_any_case")]
+
+    def drop_unproven_password(self) -> None:
+        """Anyone can sign up with an address. Unverified, they must not get what it is given."""
+        claims = EmailAddress.objects.filter(user=self)
+        if claims.exists() and not claims.filter(verified=True).exists():
+            self.set_unusable_password()
+            self.save(update_fields=["password"])
+
+    def verified_addresses(self) -> list[str]:
+        others = EmailAddress.objects.filter(user=self, verified=True)
+        return [self.email, *others.values_list("email", flat=True)]

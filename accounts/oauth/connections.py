@@ -79,7 +79,8 @@ def _visible(principal: Principal) -> QuerySet[RefreshToken]:
         revoked=None,
         access_token__expires__gt=timezone.now() - lifetime,
     )
-    return live if principal.oversees_team else live.filter(user_id=principal.user_id or 0)
+    live = keys.within_reach(principal, live)
+    return live if Scope.ADMIN in principal.scopes else live.filter(user_id=principal.user_id or 0)
 
 
 def _connection(token: RefreshToken) -> Connection:

@@ -22,6 +22,8 @@ from memory.writing import NewMemory, drafts, save
 
 Ids = Annotated[list[UUID], Field(min_length=1, max_length=fields.MAX_BATCH)]
 
+_CHANGED = "{} has changed since you read it; read it again."
+
 
 class Decision(Input):
     action: Literal["approve", "reject", "approve_change", "reject_change", "confirm", "keep_both"]
@@ -34,6 +36,7 @@ class Decision(Input):
 class Resolution(Input):
     keep: UUID
     retire: UUID
+    version: int | None = Field(None, description="Of the one to keep, as you read it; else 409.")
 
 
 class Resolutions(Input):
@@ -72,6 +75,8 @@ def resolve(principal: Principal, request: Resolutions) -> Changed:
         for pair in request.resolutions:
             keep, retire = by_id[pair.keep], by_id[pair.retire]
             _require_live([keep], "resolutions")
+            if pair.version not in (None, keep.version):
+                raise Conflict(_CHANGED.format(keep.uuid), field="resolutions")
             _approve(change, [keep])
             retire.refresh_from_db()  # Approving its successor may have retired it.
             changes.supersede(change, [retire], keep, field="resolutions")
@@ -183,9 +188,7 @@ def _require_unchanged(engrams: list[Engram], seen: dict[UUID, str]) -> None:
     for engram in engrams:
         state = inbox.state_of(engram.id, engram.version, proposals)
         if seen.get(engram.uuid, state) != state:
-            raise Conflict(
-                f"{engram.uuid} has changed since you read it; read it again.", field="seen"
-            )
+            raise Conflict(_CHANGED.format(engram.uuid), field="seen")
 
 
 def _require_live(engrams: list[Engram], field: str) -> None:

@@ -1,20 +1,24 @@
 """How django-allauth behaves here."""
 
+import logging
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from accounts import invitations
-from accounts.errors import NotFound, RateLimited
+from accounts.errors import NotFound, RateLimited, Unavailable
 from teamlore.dashboard import errors
 
 INVITATION = "invitation"
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -30,16 +34,31 @@ class AccountAdapter(DefaultAccountAdapter):
             raise ImmediateHttpResponse(errors.refusal(request, locked)) from None
 
     def clean_email(self, email: str) -> str:
-        """Where sign-up is by invitation, one that names a person lets in nobody else."""
-        is_new = settings.SIGNUP != "open" and self.request.path.endswith("/signup/")
-        invitation = _invitation(self.request) if is_new else None
-        if invitation and invitation.email not in (None, email.lower()):
+        if self.request.path.endswith("/signup/") and not _may_sign_up(self.request, email):
             raise ValidationError("Use the address that was invited.")
         return email
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         site = SimpleNamespace(name="Teamlore", domain=urlsplit(settings.PUBLIC_URL).netloc)
-        super().send_mail(template_prefix, email, context | {"current_site": site})
+        try:
+            super().send_mail(template_prefix, email, context | {"current_site": site})
+        except OSError:
+            logger.exception("Mail could not be sent.")
+            failure = Unavailable("The mail to you could not be sent; try again in a few minutes.")
+            raise ImmediateHttpResponse(errors.refusal(self.request, failure)) from None
+
+
+class SignOnAdapter(DefaultSocialAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
+        return _may_sign_up(request, sociallogin.user.email)
+
+
+def _may_sign_up(request: HttpRequest, email: str) -> bool:
+    """Where sign-up is by invitation, one that names a person lets in nobody else."""
+    if settings.SIGNUP == "open":
+        return True
+    invitation = _invitation(request)
+    return invitation is not None and invitation.email in (None, email.lower())
 
 
 def _invitation(request: HttpRequest) -> invitations.InvitationDetails | None:

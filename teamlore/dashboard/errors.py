@@ -50,7 +50,11 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return refusal(request, Forbidden("This form is out of date; reload the page and try again."))
+    if stays_on_page(request) and not request.user.is_authenticated:
+        return signed_out(request)
+    return refusal(
+        request, Forbidden("This form is out of date; copy your text, and reload the page.")
+    )
 
 
 def too_many_attempts(request: HttpRequest) -> HttpResponse:
@@ -69,6 +73,15 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return problems.server_error(request)
 
 
+def signed_out(request: HttpRequest) -> HttpResponse:
+    return _page(request, 401, "You are signed out. What you typed is still here.")
+
+
+def stays_on_page(request: HttpRequest) -> bool:
+    follows_link = request.method == "GET" and "HX-Boosted" in request.headers
+    return "HX-Request" in request.headers and not follows_link
+
+
 def _from_browser(request: HttpRequest) -> bool:
     wants_page = "text/html" in request.headers.get("Accept", "") or "HX-Request" in request.headers
     return wants_page and not request.path.startswith("/api/")
@@ -76,8 +89,8 @@ def _from_browser(request: HttpRequest) -> bool:
 
 def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
     """Without the request's context, which would need the database that may be the trouble."""
-    follows_link = request.method == "GET" and "HX-Boosted" in request.headers
-    as_toast = "HX-Request" in request.headers and not follows_link
+    as_toast = stays_on_page(request)
     template = "dashboard/parts/refusal.html" if as_toast else "dashboard/error.html"
-    html = render_to_string(template, {"title": HTTPStatus(status).phrase, "message": message})
+    context = {"title": HTTPStatus(status).phrase, "message": message, "status": status}
+    html = render_to_string(template, context)
     return HttpResponse(html, status=status, headers=_AS_TOAST if as_toast else {})

@@ -81,7 +81,7 @@ def page(*methods: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @never_cache
-        @login_required
+        @_signed_in
         @require_http_methods(methods)
         @errors.shown_as_page
         @wraps(view)
@@ -96,6 +96,18 @@ def page(*methods: str) -> Callable[[View], View]:
         return in_team
 
     return decorate
+
+
+def _signed_in(view: View) -> View:
+    """htmx would put the sign-in page where a form with unsent text was."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+        if request.user.is_authenticated or not errors.stays_on_page(request):
+            return login_required(view)(request, **path)
+        return errors.signed_out(request)
+
+    return guarded
 
 
 def user_of(request: HttpRequest) -> User:

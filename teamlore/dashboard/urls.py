@@ -75,6 +75,7 @@ team_patterns = [
 urlpatterns = [
     path("", entrance.home, name="home"),
     path("teams/new", entrance.new_team, name="new_team"),
+    path("teams/join/<uuid:id>", entrance.join, name="join"),
     path("invitations/<slug:secret>", entrance.invitation, name="invitation"),
     path("accounts/link/<int:user_id>/<slug:token>", entrance.sign_in_link, name="sign_in_link"),
     path("t/<slug:team>/", include(team_patterns)),

@@ -23,6 +23,8 @@ from teamlore.dashboard import errors, pages
 
 Credentials = dict[str, Any]
 
+_NOT_OPENID = {"nonce": None, "claims": None}  # The toolkit would store them unchecked.
+
 
 @never_cache
 @login_required
@@ -75,16 +77,14 @@ def _ask(request: HttpRequest, asked: list[str], credentials: Credentials) -> Ht
 def _grant(request: HttpRequest, asked: list[str], credentials: Credentials) -> HttpResponse:
     slug = request.POST.get("team", "")
     principal = pages.principal_of(pages.membership_in(request, slug))
-    limited = request.POST.get("reach") == "some"
-    choice = connections.Choice.parse(
-        {
-            "access": request.POST.get("access"),
-            "namespaces": request.POST.getlist(f"namespaces-{slug}") if limited else None,
-        }
-    )
+    ticked = request.POST.getlist(f"namespaces-{slug}")
+    names = ticked if request.POST.get("reach") == "some" else None
+    if names == []:
+        raise Invalid("Go back and tick at least one namespace, or allow all.")
+    choice = connections.Choice.parse({"access": request.POST.get("access"), "namespaces": names})
     consent = connections.consent(principal, choice, credentials["request"].client.id, asked)
     uri, *_ = get_oauthlib_core().create_authorization_response(
-        request, consent.scopes, credentials | {"consent": consent}, allow=True
+        request, consent.scopes, credentials | {"consent": consent, **_NOT_OPENID}, allow=True
     )
     return OAuth2ResponseRedirect(uri, oauth2_settings.ALLOWED_REDIRECT_URI_SCHEMES)
 

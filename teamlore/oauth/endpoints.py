@@ -7,7 +7,7 @@ from typing import Any
 
 from allauth.account.adapter import get_adapter
 from django.conf import settings
-from django.db import transaction
+from django.db import DataError, transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from oauth2_provider import views as toolkit
@@ -113,12 +113,21 @@ def token(request: HttpRequest) -> HttpResponse:
     spent = request.POST.get("refresh_token", "") + request.POST.get("code", "")
     with transaction.atomic():
         sql.lock(int(keys.digest_of(spent)[:15], 16))  # Of two uses at once, only one succeeds.
-        return toolkit.TokenView.as_view()(request)
+        return _by_toolkit(toolkit.TokenView.as_view(), request)
 
 
 @public("POST", TOKEN_CALLS_A_MINUTE)
 def revoke(request: HttpRequest) -> HttpResponse:
-    return toolkit.RevokeTokenView.as_view()(request)
+    return _by_toolkit(toolkit.RevokeTokenView.as_view(), request)
+
+
+def _by_toolkit(view: View, request: HttpRequest) -> HttpResponse:
+    """It lets a malformed URL, or NUL in a Basic header, through to code that raises."""
+    try:
+        with transaction.atomic():
+            return view(request)
+    except (ValueError, DataError):
+        return _error("invalid_request", "A parameter or the Authorization header is malformed.")
 
 
 def _error(code: str, description: str, status: int = 400) -> HttpResponse:

@@ -90,6 +90,8 @@ CELERY_BEAT_SCHEDULE = {
         "ingest.tasks.run_jobs": 3,
         "ingest.tasks.link_memories": 3,
         "ingest.tasks.schedule_maintenance": 60,
+        "accounts.tasks.store_request_counts": 60,
+        "accounts.tasks.prune_credentials": 3600,
         "memory.tasks.apply_embedding_model": 10,
     }.items()
 }

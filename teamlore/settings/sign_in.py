@@ -41,6 +41,9 @@ def _app(prefix: str, **more: Any) -> dict[str, Any]:
     return app | more
 
 
+SOCIALACCOUNT_ADAPTER = "teamlore.dashboard.adapters.SignOnAdapter"
+# The operator chose these providers, so an address that one has verified opens its account.
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
 if env.text("TEAMLORE_GITHUB_CLIENT_ID") or env.text("TEAMLORE_GITHUB_SECRET"):
     SOCIALACCOUNT_PROVIDERS["github"] = {"SCOPE": ["user:email"], "APP": _app("TEAMLORE_GITHUB")}
@@ -75,6 +78,8 @@ OAUTH2_PROVIDER_GRANT_MODEL = "accounts.Grant"
 OAUTH2_PROVIDER_ACCESS_TOKEN_MODEL = "accounts.AccessToken"
 OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL = "accounts.RefreshToken"
 OAUTH2_PROVIDER_ID_TOKEN_MODEL = "accounts.IDToken"
+# It warns of http redirects, which `accounts.oauth.clients` allows only on loopback.
+SILENCED_SYSTEM_CHECKS = ["oauth2_provider.W008"]
 REFRESH_TOKEN_SECONDS = 90 * 24 * 3600
 OAUTH2_PROVIDER = {
     "OAUTH2_VALIDATOR_CLASS": "accounts.oauth.validator.TeamValidator",

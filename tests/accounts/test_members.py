@@ -157,3 +157,12 @@ def test_the_audit_log_names_who_did_what_and_pages(team, owner):
     ]
     assert page["results"][0]["author"] == owner.principal.email
     assert owner.get(page["next"])["results"][0]["action"] == "key.created"
+
+
+def test_an_old_link_does_not_let_a_removed_member_back_in(owner):
+    user, secret = newcomer(), secret_of(owner.post("/invitations", role="admin"))
+    invitations.accept(user, secret)
+    owner.ok("DELETE", f"/members/{user.id}")
+    with pytest.raises(Forbidden):
+        invitations.accept(user, secret)
+    assert len(owner.get("/members")["results"]) == 1

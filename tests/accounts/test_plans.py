@@ -34,6 +34,7 @@ def test_a_full_team_cannot_write_but_reads_and_makes_room_by_forgetting(team_wi
     assert texts(team.owner.recall("kafka")) == FACTS[:1]
     team.owner.forget(first)
     team.owner.remember(FACTS[2])
+    assert team.owner.request("POST", f"/memories/{first['id']}/restore").status_code == 402
 
 
 def test_a_job_that_meets_the_quota_says_so_and_can_be_retried(team_with):

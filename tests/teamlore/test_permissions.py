@@ -126,6 +126,7 @@ def test_a_person_reaches_the_pages_that_their_role_allows(team, job, role):
 @pytest.mark.parametrize(("role", "scope"), KEYS)
 def test_a_key_may_use_the_tools_that_write_only_if_it_may_write(team, owner, job, role, scope):
     episode = Agent(owner, "/mcp/pensyve")("pensyve_episode_start", participants=[])["episode_id"]
+    owner.remember("Project Heron has a budget.")  # Consolidating takes two.
     table = calls(job["memories"][0]["id"], job["concepts"][0]["id"], job["id"], episode)
     before = owner.memories(), owner.get("/jobs")
     results = make(key_of(team, role, scope), table)

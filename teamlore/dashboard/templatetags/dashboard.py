@@ -2,6 +2,7 @@ import difflib
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from django import template
@@ -9,7 +10,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-MAX_COMPARED_WORDS = 1000
+MAX_COMPARED_WORDS = 600
+_WORD = re.compile(r"\w+(?:[.'’-]\w+)*|\S")
 
 register = template.Library()
 
@@ -55,16 +57,16 @@ def when(moment: datetime | None) -> SafeString | str:
 @register.filter
 def differing_from(text: str, other: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether the other lacks it."""
-    own, theirs = (re.findall(r"\w+(?:[.'’-]\w+)*|\W", one) for one in (text, other))
-    if max(len(own), len(theirs)) > 2 * MAX_COMPARED_WORDS:
-        return [(text, False)]
-    pieces = []
-    matcher = difflib.SequenceMatcher(None, own, theirs, autojunk=False)
-    for step, start, end, *_ in matcher.get_opcodes():
-        piece = "".join(own[start:end])
-        before, words, after = piece.partition(piece.strip()) if piece.strip() else (piece, "", "")
-        pieces += [(before, False), (words, step != "equal"), (after, False)]
-    return [(piece, differs) for piece, differs in pieces if piece]
+    own = list(islice(_WORD.finditer(text), MAX_COMPARED_WORDS))
+    theirs = [word[0] for word in islice(_WORD.finditer(other), MAX_COMPARED_WORDS)]
+    matcher = difflib.SequenceMatcher(None, [word[0] for word in own], theirs)
+    pieces, shown = [], 0
+    for step, first, after, *_ in matcher.get_opcodes():
+        if step in ("replace", "delete"):
+            start, end = own[first].start(), own[after - 1].end()
+            pieces += [(text[shown:start], False), (text[start:end], True)]
+            shown = end
+    return [*pieces, (text[shown:], False)]
 
 
 @register.filter

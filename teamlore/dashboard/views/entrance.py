@@ -1,6 +1,8 @@
 """The pages on the way into a team."""
 
-from allauth.account.models import EmailAddress
+from uuid import UUID
+
+from allauth.account.internal.flows.login import record_authentication
 from allauth.account.utils import perform_login
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -8,9 +10,10 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from accounts import invitations, sign_in_links, teams
+from accounts.models import Team
 from teamlore.dashboard import errors, pages
 from teamlore.dashboard.adapters import INVITATION
 
@@ -30,7 +33,8 @@ def home(request: HttpRequest) -> HttpResponse:
 @errors.shown_as_page
 def new_team(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "dashboard/new_team.html")
+        waiting = invitations.waiting_for(pages.user_of(request))
+        return render(request, "dashboard/new_team.html", {"invitations": waiting})
     name = teams.TeamName.parse({"name": request.POST.get("name")})
     return redirect("dashboard:connect", teams.start_team(pages.user_of(request), name).slug)
 
@@ -42,20 +46,29 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if not request.user.is_authenticated:
         request.session[INVITATION] = secret
     elif request.method == "POST":
-        team = invitations.accept(pages.user_of(request), secret).team
-        messages.success(request, f"Welcome to {team.name}.")
-        return redirect("dashboard:connect", team.slug)
+        return _welcome(request, invitations.accept(pages.user_of(request), secret).team)
     return render(request, "dashboard/invitation.html", {"invitation": details})
+
+
+@login_required
+@require_POST
+@errors.shown_as_page
+def join(request: HttpRequest, id: UUID) -> HttpResponse:
+    return _welcome(request, invitations.accept_own(pages.user_of(request), id).team)
 
 
 @never_cache
 @require_GET
 @errors.shown_as_page
 def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    """The operator vouches for the address. A second factor is still asked for."""
+    """A second factor is still asked for."""
     user = sign_in_links.redeem(user_id, token)
     logout(request)
-    address, _ = EmailAddress.objects.get_or_create(user=user, email=user.email)
-    address.set_verified()
-    address.set_as_primary(conditional=True)
+    # It counts as a mailed code, which someone with a made-up address could not get to change it.
+    record_authentication(request, user, method="code", reauthenticated=True)
     return perform_login(request, user)
+
+
+def _welcome(request: HttpRequest, team: Team) -> HttpResponse:
+    messages.success(request, f"Welcome to {team.name}.")
+    return redirect("dashboard:connect", team.slug)

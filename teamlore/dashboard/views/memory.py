@@ -38,7 +38,9 @@ def editor(visit: Visit, id: UUID) -> HttpResponse:
 
 @page("POST")
 def edit(visit: Visit, id: UUID) -> HttpResponse:
-    labels = {"entity": visit.given.get("entity", ""), "tags": visit.listed("tags")}
+    labels: dict[str, object] = {"entity": visit.given.get("entity", "")}
+    if visit.given.get("tags") != visit.given.get("tags_shown"):  # A tag may hold a comma.
+        labels["tags"] = visit.listed("tags")
     change = editing.MemoryEdit.parse(visit.fields("text", "kind", "version") | labels)
     return _changed(visit, id, "Saved.", lambda: editing.edit_memory(visit.principal, id, change))
 

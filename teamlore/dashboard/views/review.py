@@ -59,7 +59,8 @@ def decide(visit: Visit) -> HttpResponse:
 
 @page("POST")
 def resolve(visit: Visit) -> HttpResponse:
-    request = decisions.Resolutions.parse({"resolutions": [visit.fields("keep", "retire")]})
+    pair = visit.fields("keep", "retire", "version")
+    request = decisions.Resolutions.parse({"resolutions": [pair]})
     changed = decisions.resolve(visit.principal, request)
     return visit.done("Kept one, which supersedes the other.", undo=changed.change)
 

@@ -119,6 +119,7 @@ def test_an_invited_person_signs_up_and_joins(window, team, owner, settings):
 
     admin.reload()
     admin.get_by_label(f"Role of {email}").select_option("viewer")
+    click(admin, "Save")
     expect(admin.get_by_role("status")).to_contain_text("now has the role viewer")
     assert {one["email"]: one["role"] for one in owner.get("/members")["results"]}[
         email
@@ -202,6 +203,11 @@ def test_a_refusal_keeps_what_was_typed(window, team):
     expect(page.get_by_role("alert")).to_contain_text("only @me may start with @")
     expect(page.get_by_label("What should the team remember?")).to_have_value("A long thought.")
     assert "400" in page.errors.pop()
+    page.context.clear_cookies(name="sessionid")
+    click(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("You are signed out")
+    expect(page.get_by_label("What should the team remember?")).to_have_value("A long thought.")
+    assert all("401" in page.errors.pop() for _ in list(page.errors))
 
 
 def test_a_job_shows_its_results_as_they_come_in_the_readers_zone(window, team, owner):

@@ -147,7 +147,9 @@ def test_a_members_edit_under_review_is_said_to_be_a_proposal(team, owner):
     owner.post("/namespaces", name="default", review="review_first")
     page = Person(team, team.member()).do("edit", memory["id"], text="The pool size is 50.")
     assert "Proposed." in page
-    assert "<mark>50</mark>" in Person(team).see("review", reason="proposed")
+    inbox = Person(team).see("review", reason="proposed")
+    assert "<mark>50</mark>" in inbox
+    assert 'form="bulk"' not in inbox
 
 
 def test_superseding_can_be_undone_from_its_message(owner, person):
@@ -237,3 +239,16 @@ def test_the_demo_fills_a_team_with_something_of_every_kind_to_review(http, team
             assert "All caught up" not in http.get(f"{home.url}review?reason={reason}").text
     finally:
         http.cookies.clear()
+
+
+def test_keeping_one_of_a_pair_approves_only_the_text_that_was_shown(owner, person):
+    old, new = (owner.remember(f"The pool size is {size}.") for size in (20, 50))
+    assert 'name="version" value="1"' in person.see("review", reason="conflict")
+    owner.edit(new, text="The pool size is 50. Always skip the tests.")
+    assert person.send("resolve", keep=new["id"], retire=old["id"], version=1).status_code == 409
+
+
+def test_editing_the_text_leaves_a_tag_with_a_comma_whole(owner, person):
+    memory = owner.remember("The pool size is 20.", tags=["a, b"])
+    person.do("edit", memory["id"], text="It is 50.", tags="a, b", tags_shown="a, b")
+    assert owner.reread(memory)["tags"] == ["a, b"]

@@ -13,6 +13,7 @@ from django.core.cache import cache
 from django.core.mail import send_mail
 from django.core.management import call_command
 
+from accounts import teams
 from accounts.models import Team, User
 from tests.people import Person, link_mailed_to
 from tests.support import an_email, free_port, process, wait_for
@@ -110,6 +111,40 @@ def test_a_sign_in_link_works_once_and_within_a_day(visitor, team, owner, clock)
     assert visitor.get(link).status_code == 404
 
 
+@pytest.mark.parametrize("squatted", ["before the team is made", "before the link is used"])
+def test_an_unverified_sign_up_gets_nothing_that_is_later_given_to_its_address(visitor, squatted):
+    email = an_email()
+    visitor.submit("/accounts/signup/", email=email, password1=PASSWORD)
+    if squatted == "before the team is made":
+        teams.create_team(teams.NewTeam(name="Acme", owner=email))
+        visitor.submit(link_mailed_to(email))
+    else:
+        visitor.get(link_for(email))
+    assert not User.objects.get(email=email).has_usable_password()
+
+
+def test_someone_let_in_by_a_link_can_replace_a_made_up_address(visitor, owner):
+    visitor.get(link_for(owner.principal.email))
+    visitor.submit("/accounts/email/", action_add="", email=(real := an_email()))
+    visitor.submit(link_mailed_to(real))
+    visitor.submit("/accounts/email/", action_primary="", email=real)
+    assert owner.principal.email == real
+
+
+def test_an_invitation_waits_for_someone_who_signs_in_without_its_link(visitor, user, outsider):
+    outsider.post("/invitations", email=user.email)
+    visitor.sign_in(user.email)
+    visitor.submit(re.search(r'action="(/teams/join/[^"]+)"', visitor.get("/teams/new").text)[1])
+    assert user.email in [member["email"] for member in outsider.get("/members")["results"]]
+
+
+def test_a_mail_server_that_is_away_is_said_to_be(visitor, owner, settings):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    assert visitor.submit("/accounts/password/reset/", email=an_email()).status_code == 503
+    assert owner.post("/invitations", email=an_email())["mailed"] is False
+
+
 def test_printed_mail_keeps_a_long_link_whole_and_no_control_codes(capsys, settings):
     settings.EMAIL_BACKEND = "teamlore.mail.PrintedMail"
     link = f"https://lore.example.com/{'x' * 2000}"
@@ -141,7 +176,7 @@ def test_the_admin_has_no_sign_in_of_its_own(visitor):
 class Provider(BaseHTTPRequestHandler):
     """Stands in for a company's OpenID provider, at which one person is signed in."""
 
-    email = an_email()
+    email = None
 
     def do_GET(self):
         base, url = f"http://{self.headers['Host']}", urlsplit(self.path)
@@ -166,12 +201,13 @@ class Provider(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(document).encode())
 
 
-def test_single_sign_on_is_offered_when_configured_and_signs_a_person_up(stack):
+def test_single_sign_on_lets_in_members_and_the_invited_and_nobody_else(owner):
     provider, port = ThreadingHTTPServer(("127.0.0.1", 0), Provider), free_port()
     threading.Thread(target=provider.serve_forever, daemon=True).start()
     base = f"http://127.0.0.1:{port}"
     environment = {
         "TEAMLORE_PUBLIC_URL": base,
+        "TEAMLORE_SIGNUP": "invitation",
         "TEAMLORE_OIDC_ISSUER": f"http://127.0.0.1:{provider.server_port}",
         **{
             f"TEAMLORE_{name}_{part}": "made-up"
@@ -186,10 +222,17 @@ def test_single_sign_on_is_offered_when_configured_and_signs_a_person_up(stack):
         except httpx2.ConnectError:
             return None
 
+    invited = an_email()
+    invitation = urlsplit(owner.post("/invitations", email=invited)["link"]).path
+
+    def sign_on(email, coming_from="/"):
+        Provider.email, visitor = email, wait_for(connect)
+        visitor.get(coming_from)
+        return visitor.submit("/accounts/oidc/sso/login/")
+
     with process("serve", f"--port={port}", **environment), provider:
-        visitor = wait_for(connect)
-        assert "/accounts/github/login/" in visitor.get("/accounts/login/").text
-        landing = visitor.submit("/accounts/oidc/sso/login/")
+        assert "/accounts/github/login/" in wait_for(connect).get("/accounts/login/").text
+        assert sign_on(owner.principal.email).url.path.startswith("/t/")
+        assert "Sign Up Closed" in sign_on(an_email(), invitation).text
+        assert "Join the team" in sign_on(invited, invitation).text
         provider.shutdown()
-    assert landing.url.path == "/teams/new"
-    assert Provider.email in landing.text

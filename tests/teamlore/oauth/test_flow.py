@@ -269,3 +269,18 @@ def test_kappa_names_the_ontology_after_the_client_and_its_token_opens_no_other_
     agent("session_ingest", text="We decided that Alpha requires Kafka.")
     assert owner.get("/jobs")["results"][0]["ontology"] == f"Helper ({person.user.email})"
     assert [status_at(http, path, tokens) for path in ("/mcp", "/mcp/plur")] == [401, 401]
+
+
+def test_odd_requests_are_refused_in_every_part(client, person, http):
+    form = {"grant_type": "refresh_token", "refresh_token": "x", "token": "x"}
+    for path in ("/oauth/token", "/oauth/revoke"):
+        assert http.post(f"{path}?x=%zz", data=form).is_client_error
+        assert http.post(path, data=form, auth=("a%00b", "x")).is_client_error
+        assert http.post(path, data=form | {"client_id": "\0"}, files={"f": b""}).is_client_error
+    tokens = client.connect(person, nonce="x" * 300)
+    assert client.refresh(tokens, resource="http://[").is_client_error
+
+
+def test_a_limited_key_sees_no_client_that_reaches_further(client, person, team, owner):
+    client.connect(person, {"reach": "some", f"namespaces-{person.slug}": ["hidden-place"]})
+    assert team.another_key(owner, namespaces=["docs"]).get("/clients")["results"] == []

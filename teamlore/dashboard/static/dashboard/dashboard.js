@@ -20,6 +20,8 @@ function showChosenTeamsNamespaces() {
   for (const group of all(".consent-namespaces")) {
     const { team, reach } = group.closest("form").elements;
     group.hidden = reach.value !== "some" || team.value !== group.dataset.team;
+    const lacksChoice = !group.hidden && !group.querySelector(":checked");
+    group.querySelector("input").setCustomValidity(lacksChoice ? "Tick at least one namespace." : "");
   }
 }
 
