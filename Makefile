@@ -9,7 +9,7 @@ up: .venv/.runtime ## Run the service. Pass options like this: make up ARGS="--p
 
 test: .venv/.dev
 	tests/install-programs .venv
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q --numprocesses=2 --dist=loadfile $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The `teamlore` command."""
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "teamlore.settings"
     # NumPy's matrices are small here, and its extra threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # At the default of 700, collections take a tenth of start-up and pause requests for longer.
+    gc.set_threshold(20_000)
     try:
         import teamlore.settings  # noqa: F401  Django would defer a bad setting's error.
 

@@ -29,6 +29,13 @@ from tests.support import TestTeam, use_downloads, wait_for
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+SLOWEST = ("test_up.py", "test_permissions.py", "test_hosting.py")
+
+
+def pytest_collection_modifyitems(items):
+    """They go first, so that no process is left with one when the other has finished."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
 
 @pytest.fixture(scope="session")
 def stack(django_db_blocker):

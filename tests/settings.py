@@ -1,5 +1,6 @@
 """The product's settings, pointed at a stack of the tests' own in a temporary folder."""
 
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ _directory = DataDirectory(Path(tempfile.gettempdir()).resolve() / f"teamlore-te
 for _name in [name for name in os.environ if name.startswith("TEAMLORE_")]:
     del os.environ[_name]
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(20_000)
 os.environ.update(
     DATABASE_URL=_directory.database_url,
     REDIS_URL=_directory.redis_url,

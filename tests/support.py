@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -29,6 +30,7 @@ from teamlore.local import programs
 from tests.settings import DOWNLOADS
 
 PROTOCOLS = ["auto", "legacy"]
+_TLS = ssl.create_default_context()  # Loading the certificates takes longer than a call does.
 
 
 class Caller:
@@ -161,8 +163,9 @@ class TestTeam:
 
 @asynccontextmanager
 async def mcp_client(url, key, mode="auto"):
+    headers = {"Authorization": f"Bearer {key}"}
     async with (
-        httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=60) as http,
+        httpx2.AsyncClient(headers=headers, timeout=60, verify=_TLS) as http,
         Client(streamable_http_client(url, http_client=http), mode=mode) as client,
     ):
         yield client

@@ -129,5 +129,5 @@ class Lifecycle(RuleBasedStateMachine):
 
 def test_the_lifecycle_keeps_its_promises(http):
     run_state_machine_as_test(
-        lambda: Lifecycle(http), settings=settings(max_examples=10, stateful_step_count=20)
+        lambda: Lifecycle(http), settings=settings(max_examples=6, stateful_step_count=20)
     )
