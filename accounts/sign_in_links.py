@@ -1,6 +1,5 @@
 """One-time links with which the operator lets someone in who has no password or no mail."""
 
-from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 
@@ -26,8 +25,5 @@ def redeem(user_id: int, token: str) -> User:
     user = User.objects.filter(id=user_id, is_active=True).first()
     if user is None or not _Tokens().check_token(user, token):
         raise NotFound("This link was used or has expired; `teamlore signinlink` makes another.")
-    user.drop_unproven_password()
-    address, _ = EmailAddress.objects.get_or_create(user=user, email=user.email)
-    address.set_verified()
-    address.set_as_primary(conditional=True)
+    user.vouch_for_address()
     return user

@@ -27,7 +27,7 @@ def submit(
 ) -> Submitted:
     """Here a text is a duplicate only within its ontology."""
     with enter_team(principal.team_id):
-        submitted = submitting.submit(principal, new)
+        submitted = submitting.submit(principal, new, restart=False)
         job = _find(principal, submitted.id)
         if submitted.duplicate:
             twin = None if force else _same_in_ontology(principal, job, new)

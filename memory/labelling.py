@@ -19,6 +19,11 @@ from memory.redaction import scrub
 from memory.secrets import redact_json
 from memory.writing import NewMemory, Written, drafts, remember, save
 
+_NARROWING = ("scope", "valid_from")
+"""Labels that would hide a stored memory from those who find it now."""
+_VAGUE = [("context_type", "fact"), ("context_type", "conversation")]
+"""Labels that say so little that a repeat's own take their place."""
+
 
 @dataclass(frozen=True)
 class Incoming:
@@ -48,8 +53,8 @@ def remember_labelled(principal: Principal, new: NewMemory) -> Written:
     gaps: dict[str, Any] = {}
     if new.entity and not written.entity:
         gaps["entity"] = new.entity
-    if written.outcome == "duplicate" and new.metadata.keys() - written.metadata.keys():
-        gaps["metadata"] = new.metadata | written.metadata
+    if written.outcome == "duplicate" and (filled := _filled(written, new)) != written.metadata:
+        gaps["metadata"] = filled
     if gaps:
         # It may be pinned for the team, or just changed, or full. It is stored all the same.
         with suppress(Forbidden, Conflict, Invalid):
@@ -57,6 +62,14 @@ def remember_labelled(principal: Principal, new: NewMemory) -> Written:
             edited = editing.edit_memory(principal, written.id, edit)
             return written.model_copy(update=edited.model_dump(include=set(gaps)))
     return written
+
+
+def _filled(stored: Written, new: NewMemory) -> dict[str, Any]:
+    specific = {
+        name: value for name, value in stored.metadata.items() if (name, value) not in _VAGUE
+    }
+    offered = {name: value for name, value in new.metadata.items() if name not in _NARROWING}
+    return stored.metadata | offered | specific
 
 
 def write_successor(principal: Principal, memory_id: UUID, **changes: Any) -> Written:
@@ -71,10 +84,13 @@ def write_successor(principal: Principal, memory_id: UUID, **changes: Any) -> Wr
     return remember(principal, NewMemory.parse(copy))
 
 
-def load(principal: Principal, incoming: Sequence[Incoming], *, replace: bool) -> Loaded:
+def load(
+    principal: Principal, incoming: Sequence[Incoming], *, replace: bool, spare: Sequence[UUID]
+) -> Loaded:
     """Save what is not known yet, as one change that can be undone.
 
-    With `replace`, that change also forgets the caller's other memories in the namespace.
+    With `replace`, that change also forgets the caller's other memories in the namespace, but for
+    those to `spare`, whose lines could not be read.
     """
     principal.require(Scope.WRITE, "import memories")
     known = _known(principal, incoming, only_unchanged=replace)
@@ -88,7 +104,7 @@ def load(principal: Principal, incoming: Sequence[Incoming], *, replace: bool) -
         faded = [draft.engram for one, draft in pairs if one.archived and draft.created]
         change.set_state(faded, "archived", status=Status.ARCHIVED)
         others = access.visible(principal, None).exclude(
-            uuid__in=[*known, *(draft.engram.uuid for draft in prepared)]
+            uuid__in=[*known, *spare, *(draft.engram.uuid for draft in prepared)]
         )
         removal = forgetting.forget_own(change, others, space.id) if replace else None
     return Loaded(sum(draft.created for draft in prepared), removal)

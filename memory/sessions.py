@@ -89,13 +89,12 @@ def to_write_in(principal: Principal, key: str) -> OwnSession:
 
 
 def only_open(principal: Principal, key: str | None, having: str) -> OwnSession | None:
-    """The open session with this in its state: the one that is named, or else the only one that
-    was opened at a URL with the same namespace."""
+    """The session with this in its state that is named, or else the only open one that was opened
+    at a URL with the same namespace. A named one may have lapsed: its scope must not widen."""
     with enter_team(principal.team_id):
-        sessions = _own(principal).filter(
-            ended_at=None, active_at__gt=timezone.now() - IDLE_SESSION, state__has_key=having
-        )
-        which = Q(key=key) if key else Q(state__contains=_opened_at(principal))
+        sessions = _own(principal).filter(state__has_key=having)
+        is_open = Q(ended_at=None, active_at__gt=timezone.now() - IDLE_SESSION)
+        which = Q(key=key) if key else is_open & Q(state__contains=_opened_at(principal))
         found = list(sessions.filter(which)[:2])
     return _as_own(found[0]) if len(found) == 1 else None
 

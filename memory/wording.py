@@ -21,6 +21,11 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def statement(memory: Memory) -> str:
+    """Without its heading, a rule from under "Don't" would say the opposite."""
+    return f"{memory.heading}: {memory.text}" if memory.heading else memory.text
+
+
 def warnings(memory: Memory) -> str:
     reasons = {flag.reason for flag in memory.flags}
     return "".join(f" ({warning})" for reason, warning in _WARNINGS.items() if reason in reasons)

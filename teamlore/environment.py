@@ -45,10 +45,6 @@ class Environment:
     def number(self, name: str, default: int) -> int:
         return self._read(name, str(default), _whole_number, "a whole number above 0")
 
-    def switch(self, name: str, default: bool) -> bool:
-        words = {"true": True, "1": True, "false": False, "0": False}
-        return self._read(name, str(default), lambda text: words[text.lower()], "true or false")
-
     def choice(self, name: str, *choices: str) -> str:
         """The first choice is the default."""
         return self._read(

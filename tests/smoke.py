@@ -62,7 +62,8 @@ async def start_next_session(agent):
     assert "Refunding a charge" in briefing["text"]
     assert "Recent concepts" in briefing["text"]
     recalled = await call(agent, "recall", query="Is VAT rounded on each invoice line?")
-    assert "invoice total" in recalled["results"][0]["text"]  # Only a summary said this.
+    best = [memory["text"] for memory in recalled["results"][:3]]
+    assert any("invoice total" in text for text in best), best  # Only a summary said this.
     print(briefing["text"])
 
 

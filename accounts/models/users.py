@@ -50,6 +50,13 @@ class User(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager-m
             self.set_unusable_password()
             self.save(update_fields=["password"])
 
+    def vouch_for_address(self) -> None:
+        """On the word of the operator, or of a sign-on provider that the operator chose."""
+        self.drop_unproven_password()
+        address, _ = EmailAddress.objects.get_or_create(user=self, email=self.email)
+        address.set_verified()
+        address.set_as_primary(conditional=True)
+
     def verified_addresses(self) -> list[str]:
         others = EmailAddress.objects.filter(user=self, verified=True)
         return [self.email, *others.values_list("email", flat=True)]

@@ -127,7 +127,8 @@ class Staging:
 
     def _destination(self, named: object) -> object:
         """Naming a namespace never publishes what the file says was private."""
-        return named if named == PRIVATE else self.namespace or named or self.default_namespace
+        is_private = str(named).strip().lower() == PRIVATE
+        return PRIVATE if is_private else self.namespace or named or self.default_namespace
 
     def _redacted(self, value: Any) -> Any:
         if isinstance(value, Input):

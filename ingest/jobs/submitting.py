@@ -54,7 +54,7 @@ class Submitted(reports.JobReport):
     redactions: list[Redaction]
 
 
-def submit(principal: Principal, new: NewIngest) -> Submitted:
+def submit(principal: Principal, new: NewIngest, *, restart: bool = True) -> Submitted:
     principal.require(Scope.WRITE, "ingest a text")
     new, redactions = scrub(new)
     digest = _digest(new.text)
@@ -68,7 +68,7 @@ def submit(principal: Principal, new: NewIngest) -> Submitted:
         duplicate = job is not None
         if job is None:
             job = create_job(principal, space, new, digest)
-        elif job.status in control.STOPPED:
+        elif restart and job.status in control.STOPPED:
             control.start(job)
         report = reports.report(principal, job)
     return Submitted(**dict(report), duplicate=duplicate, redactions=redactions)

@@ -67,7 +67,9 @@ class Layout:
         return f"## {group}" if self.full else f"[{group}]"
 
     def _entry(self, item: Item) -> str:
-        text = wording.one_line(item.text, self.item_chars)
+        text = wording.one_line(
+            wording.statement(item.memory) if item.memory else item.text, self.item_chars
+        )
         if self.full and item.memory:
             return f"{wording.BULLET} {text} {wording.footnote(item.memory, item.score)}"
         return f"{wording.BULLET} {text}{wording.warnings(item.memory) if item.memory else ''}"

@@ -122,7 +122,8 @@ def _forgettable(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[En
 
 
 def _own(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[Engram]:
-    adopted = Q(pinned=True) | Q(held=False, namespace__review=Namespace.Review.FIRST)
+    approved = Q(reviewed=True) | Q(held=False, namespace__review=Namespace.Review.FIRST)
+    adopted = Q(pinned=True) | approved
     return engrams.filter(Q(namespace__owner__isnull=False) | ~adopted, actor=principal.actor)
 
 

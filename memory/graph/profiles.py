@@ -14,7 +14,7 @@ from accounts.principal import Principal, Scope, signature
 from accounts.tenancy import enter_team
 from memory import access, namespaces
 from memory.encoding import get_encoder
-from memory.graph import concepts, linking, walking
+from memory.graph import concepts, labels, linking, walking
 from memory.kinds import Kind
 from memory.labelling import remember_labelled
 from memory.models import Mention
@@ -107,7 +107,9 @@ def add_evidence(principal: Principal, concept_id: UUID, text: str) -> Written:
             engram_id=engram.id,
             epoch=engram.team.epoch,
         )
-        if not engram.mentions.filter(concept_id=concept_id).exists():
+        # A memory that was there already gets the label only by an edit, which may await review.
+        is_about_it = labels.key_of(engram.entity) == labels.key_of(label)
+        if is_about_it and not engram.mentions.filter(concept_id=concept_id).exists():
             linking.link(source, [_Quoted(label, (written.text,))], [])
     return written
 

@@ -18,6 +18,9 @@ from memory.search.scope import Scope
 from memory.terms import term_id, terms
 
 _CONDITIONS = {
+    "filed_under": """lower(%(filed_under)s) = lower(coalesce(
+        nullif(e.entity, ''), (SELECT name FROM memory_namespace WHERE id = e.namespace_id)
+    ))""",
     "min_confidence": "e.confidence >= %(min_confidence)s",
     "min_importance": """CASE WHEN jsonb_typeof(e.metadata -> 'importance') = 'number'
         THEN (e.metadata -> 'importance')::float8 ELSE 0.5 END >= %(min_importance)s""",
@@ -83,6 +86,8 @@ class Selection(Filters):
     pinned: bool | None = None
     unarchived: bool | None = None
     session: str | None = None
+    filed_under: fields.Name | None = None
+    """Its entity, or for a memory with none its namespace's name."""
     any_word_of: fields.Text | None = None
     every_word_of: fields.Text | None = None
 

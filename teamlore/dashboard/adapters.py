@@ -52,6 +52,12 @@ class SignOnAdapter(DefaultSocialAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         return _may_sign_up(request, sociallogin.user.email)
 
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        """An account that a command made has no verified address, and would be sent a mail."""
+        verified = {one.email.lower() for one in sociallogin.email_addresses if one.verified}
+        if sociallogin.is_existing and sociallogin.user.email in verified:
+            sociallogin.user.vouch_for_address()
+
 
 def _may_sign_up(request: HttpRequest, email: str) -> bool:
     """Where sign-up is by invitation, one that names a person lets in nobody else."""

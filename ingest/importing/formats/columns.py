@@ -13,9 +13,9 @@ from memory.models import Status
 # For each of our fields, the names that stand for it, the best first.
 _NAMES = {
     "text": (
-        "text memory content statement rule fact lesson learning note notes body message "
+        "text memory content statement rule fact lesson learning body message "
         "memorytext ruletext observation insight instruction guideline decision knowledge "
-        "description summary"
+        "note notes description summary"
     ),
     "namespace": "namespace",
     "kind": "kind type memorytype category",

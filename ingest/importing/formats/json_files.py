@@ -39,7 +39,7 @@ def read(text: IO[str], sample: str, reading: Reading) -> Entries:
 
 
 def _entries(items: Iterator[Item], name: str, reading: Reading) -> Entries:
-    backup, has_bad_lines = kappa.Backup(), False
+    backup, has_bad_lines, envelope = kappa.Backup(), False, {}
     for item in items:
         if isinstance(item.value, ValueError):
             has_bad_lines = True
@@ -47,7 +47,9 @@ def _entries(items: Iterator[Item], name: str, reading: Reading) -> Entries:
         elif own.is_header(item.value):  # Our export, after a comment or made into a list.
             yield from own.read(chain([item], items), reading)
         elif not backup.takes(item):
+            envelope = item.envelope
             yield from shapes.entries(item, name, reading)
+    shapes.note_unread(envelope, reading)
     yield from backup.entries(reading)
     if has_bad_lines:
         reading.found(name)

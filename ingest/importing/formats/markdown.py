@@ -32,6 +32,7 @@ class _Block:
     type: str
     line: int
     text: str
+    level: str = ""
 
 
 @dataclass
@@ -45,7 +46,7 @@ def read(text: IO[str], reading: Reading) -> Entries:
     lines = (line.rstrip("\n") for line in lines_of(text))
     opening = list(islice(lines, 100))
     settings, length = _front_matter(opening)
-    blocks = _blocks(chain(opening[length:], lines), length + 1)
+    blocks = _with_rule_headings(_blocks(chain(opening[length:], lines), length + 1))
     for rule in _rules(blocks, str(settings.get("description", ""))):
         reading.found("markdown")
         heading = " ".join(rule.heading.split())[:MAX_HEADING_CHARS]
@@ -91,20 +92,38 @@ def _parse(lines: list[str], first_line: int) -> Iterator[_Block]:
             start, end = node.map or (0, 0)
             if node.type == "paragraph":
                 yield from _statements(lines[start:end], first_line + start)
+            elif (
+                node.markup == "-"
+                and node.type == "heading"
+                and _is_prose(node.children[0].content)
+            ):
+                yield from _statements(
+                    lines[start : end - 1], first_line + start
+                )  # A divider follows.
             elif node.type == "heading":
-                yield _Block("heading", first_line + start, node.children[0].content)
+                yield _Block("heading", first_line + start, node.children[0].content, node.tag)
             elif node.type == "list_item":
                 yield _Block("item", first_line + start, _without_marker(lines[start:end]))
             else:
                 yield _Block(node.type, first_line + start, "\n".join(lines[start:end]).rstrip())
 
 
+def _is_prose(text: str) -> bool:
+    return "\n" in text or text.endswith((".", "!"))
+
+
+def _with_rule_headings(blocks: Iterator[_Block]) -> Iterator[_Block]:
+    """A heading of a few words with nothing under it is a rule, as "### Always use pnpm" is."""
+    for block, after in pairwise(chain(blocks, [_Block("heading", 0, "")])):
+        is_bare = block.type == after.type == "heading" and after.level <= block.level
+        is_rule = is_bare and block.level != "h1" and len(block.text.split()) >= 3
+        yield _Block("paragraph", block.line, block.text) if is_rule else block
+
+
 def _statements(lines: list[str], first_line: int) -> Iterator[_Block]:
     """Plain text may have a rule on each line, which Markdown takes for one paragraph."""
-    is_one_a_line = all(
-        not (after[:1].islower() or after[:1] in " \t|") and _may_end(before)
-        for before, after in pairwise(lines)
-    )
+    holds_key = any("PRIVATE KEY" in line for line in lines)  # Redaction knows only a whole one.
+    is_one_a_line = not holds_key and not any(_goes_on(*pair) for pair in pairwise(lines))
     starts = [n for n, line in enumerate(lines) if not n or is_one_a_line or _BULLET.match(line)]
     for start, end in pairwise([*starts, len(lines)]):
         text = "\n".join(lines[start:end]).strip()
@@ -113,10 +132,15 @@ def _statements(lines: list[str], first_line: int) -> Iterator[_Block]:
         yield _Block(kind, first_line + start, text[bullet.end() :] if bullet else text)
 
 
-def _may_end(line: str) -> bool:
-    """A wrapped line is long, and stops in the middle of a sentence."""
+def _goes_on(line: str, after: str) -> bool:
+    """A wrapped line stops in the middle of a sentence, where the next word would not have fit."""
     line = line.rstrip()
-    return line.endswith((*".!?。",)) or (len(line) < 70 and not line.endswith((*",:;",)))
+    if after[:1].islower() or after[:1] in " \t|":
+        return True
+    if line.endswith((*".!?。",)):
+        return False
+    filled = len(line) + len(after.split()[0]) if after[0] in "`[(" else len(line)
+    return filled >= 70 or line.endswith((*",:;",))
 
 
 def _without_marker(lines: list[str]) -> str:
@@ -137,8 +161,9 @@ def _rules(blocks: Iterator[_Block], heading: str) -> Iterator[_Rule]:
             held.text += f"\n- {block.text}" if is_item else f"\n\n{block.text}"
             previous = "bound" if is_item else block.type
             continue
-        if held and previous == "paragraph" and block.type == "item" and _is_label(held.text):
-            lead_in, held = held.text.strip("*_: "), None
+        if held and previous == "paragraph" and block.type == "item" and _leads_in(held.text):
+            lead_in = held.text.rpartition(". ")[2].strip("*_: ")
+            held = None if _is_label(held.text) else held
         if held:
             yield held
         held, previous = None, block.type
@@ -179,8 +204,11 @@ def _is_label(text: str) -> bool:
 
 def _forbids(text: str) -> bool:
     last_sentence = text.rpartition(". ")[2]
-    is_lead_in = text.rstrip("*_ ").endswith(":") or _is_label(text)
-    return is_lead_in and _NEGATION.search(last_sentence) is not None
+    return _leads_in(text) and _NEGATION.search(last_sentence) is not None
+
+
+def _leads_in(text: str) -> bool:
+    return text.rstrip("*_ ").endswith(":") or _is_label(text)
 
 
 def _says_something(block: _Block) -> bool:

@@ -1,12 +1,17 @@
 """Tell from its fields which server a record of JSON or YAML comes from."""
 
+from itertools import islice
 from typing import Any, NamedTuple
 
+from accounts.inputs import printable
 from ingest.importing.formats import columns, mem0, mnemo, pensyve, plur
 from ingest.importing.formats.entries import Entries, Entry, Reading, refused
+from memory.secrets import redact_json
 
 _LISTS = {"results", "memories", "engrams", "episodes", "data", "items", "records", "rows"}
-_LISTS |= {"rules", "entries", "facts", "notes"}
+_LISTS |= {"rules", "entries", "facts", "notes", "lessons", "learnings", "guidelines"}
+_LISTS |= {"decisions", "preferences", "conventions", "gotchas", "corrections", "procedures"}
+_ABOUT_A_FILE = {"description", "summary", "message", "note", "notes"}
 
 
 class Item(NamedTuple):
@@ -19,8 +24,17 @@ class Item(NamedTuple):
 
 def holds_records(name: str, before: dict[str, Any]) -> bool:
     """Whether a list of this name has the file's records, and is not a field of one record."""
-    others = {key for key, value in before.items() if isinstance(value, str)}
-    return name.lower() in _LISTS and not others & {"text", "memory", "content", "statement"}
+    others = [key for key, value in before.items() if isinstance(value, str)]
+    text = columns.fields_of(others).get("text", "")
+    return name.lower() in _LISTS and (not text or text.lower() in _ABOUT_A_FILE)
+
+
+def note_unread(envelope: dict[str, Any], reading: Reading) -> None:
+    """Lists that stood beside the records may have been meant as records too."""
+    lists = (name for name, value in envelope.items() if value and isinstance(value, list))
+    for name in islice(lists, 10):
+        shown = printable(redact_json(name)[0])
+        reading.notes.append(f"The list {shown} was not read; call it memories to import it.")
 
 
 def depth_of(value: Any) -> int:

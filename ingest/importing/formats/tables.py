@@ -65,8 +65,10 @@ def read_rows(rows: Iterable[Row]) -> Entries:
     headers = list(_headers(opening))
     if not headers:
         return
-    # A title may be the one word "Notes".
-    place, header = next((one for one in headers if _width(one[1]) > 1), headers[0])
+    # A title may be "Notes", or "Description:" and a few words.
+    first = next((one for one in headers if _width(one[1]) > 1), headers[0])
+    adjacent = [first, *(one for one in headers if one[0] == first[0] + 1)]
+    place, header = max(adjacent, key=lambda one: _width(one[1]))
     if len(header) > limits.MAX_COLUMNS:
         raise limits.too_large(f"{limits.MAX_COLUMNS} columns")
     names = _names(header)
@@ -144,6 +146,8 @@ def _leads_table(above: list[str], rows: list[tuple[int, list[Any]]]) -> bool:
     if _MARKDOWN.search("".join(above)):
         return False
     if len(header) == 1:
+        if _MARKDOWN.search("\n".join(cells[0] for _, cells in below)):
+            return False
         is_first = not "".join(above[:-1]).strip()
         return is_first and not above[-1].startswith("#") and not above[-1].strip().endswith(":")
     fitting = sum(1 < len(cells) <= len(header) for _, cells in below)

@@ -26,14 +26,18 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 def recognises(sample: str, reading: Reading) -> bool:
     """A Markdown list is valid YAML too, so it takes more than parsing."""
     is_list = _LIST_OF_RECORDS.match(sample) and _RECORD_FIELD.search(sample)
+    is_list = is_list and "\n```" not in sample
     is_engrams = _ENGRAMS.search(sample) and "```" not in sample.partition("engrams")[0]
     return bool(is_list or is_engrams) or reading.filename.lower().endswith((".yaml", ".yml"))
 
 
 def read(text: IO[str], reading: Reading) -> Entries:
     try:
+        envelope = {}
         for item in _Document(text).items():
+            envelope = item.envelope
             yield from shapes.entries(item, "yaml", reading)
+        shapes.note_unread(envelope, reading)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise limits.unreadable(f"It is not valid YAML at line {line}: {error.problem}.") from None
@@ -66,7 +70,7 @@ class _Document:
             name, event = str(self._value(key, 1)), next(self._events)
             if isinstance(event, yaml.SequenceStartEvent) and shapes.holds_records(name, envelope):
                 has_list = True
-                yield from self._list()
+                yield from (item._replace(envelope=envelope) for item in self._list())
             else:
                 envelope[name] = self._value(event, 1)
         if not has_list:

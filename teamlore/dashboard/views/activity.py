@@ -47,7 +47,7 @@ def ingest(visit: Visit) -> HttpResponse:
     if file := visit.request.FILES.get("file"):
         if "text" in fields:
             raise Invalid("Paste a text or choose a file, not both.", field="file")
-        fields |= {"text": read_document(file.file), "filename": file.name}
+        fields |= {"text": read_document(file.file or file), "filename": file.name}
     submitted = submit(visit.principal, NewIngest.parse(fields))
     message = "This text was handed over before." if submitted.duplicate else "Handed over."
     redacted = " Secrets were removed from it." if submitted.redactions else ""

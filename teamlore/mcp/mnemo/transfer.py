@@ -9,6 +9,7 @@ from pydantic import WithJsonSchema
 
 from accounts.errors import Invalid, TooLarge
 from accounts.inputs import Input
+from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal
 from memory import browsing, labelling
 from memory.browsing import Order
@@ -45,11 +46,13 @@ def load(principal: Principal, request: Import) -> Json:
     if len(rows) > MAX_RECORDS:
         raise TooLarge(f"Send at most {MAX_RECORDS:,} lines, or use POST /api/v1/import.")
     standing = [row for row in rows if not (isinstance(row, dict) and row.get("valid_to"))]
-    incoming = list(filter(None, map(_incoming, standing)))
+    read = list(map(_incoming, standing))
+    incoming = list(filter(None, read))
+    unread = [_id_of(row) for row, one in zip(standing, read, strict=True) if one is None]
     replace = request.mode == "replace"
     if replace and not incoming:
         raise Invalid("No line holds a memory, so nothing was replaced.", field="data")
-    loaded = labelling.load(principal, incoming, replace=replace)
+    loaded = labelling.load(principal, incoming, replace=replace, spare=list(filter(None, unread)))
     rejected = len(standing) - len(incoming)
     answer = {
         "status": "imported",
@@ -87,12 +90,16 @@ def _incoming(row: Any) -> labelling.Incoming | None:
     try:
         line = New.parse(given | {"content": row.get("content")})
         text = line.content and (row.get("text_raw") or line.content)
+        place = {"namespace": PRIVATE if row.get("namespace") == PRIVATE else None}
         new = NewMemory.parse(
-            {"text": text, "occurred_at": row.get("created_at")} | line.as_fields()
+            {"text": text, "occurred_at": row.get("created_at")} | place | line.as_fields()
         )
     except Invalid:
         return None
-    known_as = None
-    with suppress(ValueError):
-        known_as = UUID(str(row.get("id")))
-    return labelling.Incoming(new, known_as, archived=bool(row.get("archived_at")))
+    return labelling.Incoming(new, _id_of(row), archived=bool(row.get("archived_at")))
+
+
+def _id_of(row: Any) -> UUID | None:
+    with suppress(ValueError, AttributeError):
+        return UUID(str(row.get("id")))
+    return None

@@ -72,7 +72,11 @@ def capture(principal: Principal, new: Capture) -> Json:
 
 
 def update(principal: Principal, change: Update) -> Json:
-    written = write_successor(principal, change.wanted, text=change.content, **change.as_fields())
+    changes = change.as_fields()
+    if not change.context_type:  # A tag such as "convention" sets the type only of a new memory.
+        changes["kind"] = None
+        changes["metadata"].pop("context_type", None)
+    written = write_successor(principal, change.wanted, text=change.content, **changes)
     return {"status": "updated", "id": written.id.hex} | notices(written)
 
 

@@ -68,7 +68,10 @@ def _to_the_point(memory: Recalled) -> Memory:
 
 
 def _line(memory: Memory, score: float | None = None) -> str:
-    return _item(f"[{memory.kind}] {memory.text}") + f" {wording.footnote(memory, score)}"
+    return (
+        _item(f"[{memory.kind}] {wording.statement(memory)}")
+        + f" {wording.footnote(memory, score)}"
+    )
 
 
 def _item(text: str) -> str:

@@ -54,7 +54,7 @@ def inspect(principal: Principal, request: Inspect) -> Json:
         memory
         for one in wanted
         for memory in browsing.browse(
-            principal, Selection(entity=request.entity, **of_types([one])), request.limit
+            principal, Selection(filed_under=request.entity, **of_types([one])), request.limit
         )
     ][: request.limit]
     if not memories and not entities.is_known(principal, request.entity):

@@ -68,12 +68,15 @@ def learn(principal: Principal, lesson: Learn) -> Json:
     session = scopes.open_session(principal, lesson.session_id)
     written = save(principal, lesson, session)
     is_past = lesson.valid_until and lesson.valid_until < timezone.now().date()
+    kept = scopes.scope_of(principal, written)
+    has_other = written.outcome == "duplicate" and lesson.scope not in (None, kept)
     return (
         engram(principal, written)
         | {"pinned": written.pinned, "decision": "ADD"}
         | present(
             dedup=_dedup(principal, written),
             already_known=written.outcome == "duplicate",
+            warning=has_other and f"It was known already, and keeps the scope {kept}.",
             valid_from=lesson.valid_from,
             valid_until=lesson.valid_until,
             expiry_note=is_past and "It has expired already, so it will not be recalled.",

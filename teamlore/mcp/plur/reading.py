@@ -79,7 +79,9 @@ class History(Input):
 
 
 def search(principal: Principal, request: Query) -> Json:
-    within = scopes.lessons(principal, request.scope)
+    session = request.session_id and scopes.open_session(principal, request.session_id)
+    scope = request.scope or (session.state[scopes.STATE] if session else None)
+    within = scopes.lessons(principal, scope)
     within["labels"] += [DOMAIN.starting(request.domain)] if request.domain else []
     by_keyword = request.mode == "keyword" and request.query.strip() != "*"
     words = request.query if by_keyword else None

@@ -1,5 +1,6 @@
 """Feedback, forgetting and pinning."""
 
+import re
 from collections import Counter
 from typing import Annotated, Literal
 from uuid import UUID
@@ -13,6 +14,7 @@ from memory import browsing, editing, fields
 from memory.lifecycle.feedback import Feedback, give_feedback, note_neutral
 from memory.models import Status
 from memory.recall.selection import Selection
+from memory.terms import fold
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import engram
 from teamlore.mcp.tools import Json
@@ -78,9 +80,10 @@ def forget(principal: Principal, request: Forget) -> Json:
     matches = browsing.browse(principal, selection, MAX_MATCHES)
     if not matches:
         return _unsuccessful("No active engram has all these words.")
-    if len(matches) == 1:
+    # The search leaves out words such as "before" and "after", which can be all the difference.
+    if len(matches) == 1 and _words(request.search) <= _words(matches[0].text):
         return _retire(principal, matches[0].id)
-    return _unsuccessful("Several engrams match, so none was retired; give one's id.") | {
+    return _unsuccessful("No single engram matches, so none was retired; give one's id.") | {
         "matches": [{"id": match.id, "statement": match.text} for match in matches],
         "total": browsing.totals(principal, selection).memories,
     }
@@ -95,6 +98,10 @@ def pin(principal: Principal, request: Pin) -> Json:
         raise Invalid("This field is required, or else list.", field="id")
     memory = editing.edit_memory(principal, request.id, editing.MemoryEdit(pinned=request.pinned))
     return {"id": memory.id, "statement": memory.text, "pinned": memory.pinned}
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text)))
 
 
 def _give(principal: Principal, one: OneSignal) -> None:

@@ -198,3 +198,16 @@ def test_a_full_quota_stops_an_import_until_there_is_room_and_never_an_export(
     owner.forget(job["memories"][0])
     job = finished(owner, owner.post(f"/jobs/{job['id']}/retry"))
     assert (job["status"], counts(job)) == ("completed", (2, 0, 0))
+
+
+def test_agents_are_shown_the_heading_that_turns_a_rule_round(owner):
+    owner.ok("POST", "/import", content="## Don't\n- Push to main\n")
+    work()
+    assert "Don't: Push to main" in owner.briefing()["text"]
+    assert "Don't: Push to main" in owner.call_tool("recall", {"query": "push"}).content[0].text
+
+
+def test_a_private_row_stays_private_in_any_case(owner):
+    owner.ok("POST", "/import", content="text,namespace\nMy own note,@Me\n", namespace="web")
+    work()
+    assert [memory["namespace"] for memory in owner.memories()] == ["@me"]

@@ -181,3 +181,25 @@ def test_an_import_is_shown_as_a_job_and_cannot_be_deleted(owner, agent):
     work()
     assert "Type: import\nStatus: completed" in agent("job", action="status", job_id=job["id"])
     assert "undone" in agent.refusal("job", action="delete", job_id=job["id"])["error"]
+
+
+def test_a_cancelled_text_that_is_sent_again_to_be_held_is_held(owner, agent):
+    held = {"action": "text", "text": SUMMARY, "ontology": "a", "auto_approve": False}
+    agent(
+        "job", action="cancel", job_id=re.search(r"[\da-f-]{36}", str(agent("ingest", **held)))[0]
+    )
+    agent("ingest", **held)
+    assert [job["status"] for job in owner.get("/jobs")["results"]] == [
+        "awaiting_approval",
+        "cancelled",
+    ]
+
+
+def test_evidence_is_no_way_round_review_for_a_label(team, owner):
+    approved = owner.remember("Invoices go out on Mondays.")
+    owner.post("/namespaces", name="default", review="review_first")
+    member = team.member()
+    [concept, *_] = member.ingest(SUMMARY)["concepts"]
+    evidence = {"concept_id": concept["id"], "evidence_text": approved["text"]}
+    kappa(member)("concept", action="add_evidence", **evidence)
+    assert team.member().request("GET", f"/concepts/{concept['id']}").status_code == 404

@@ -180,3 +180,20 @@ def test_failures_are_ordinary_results_that_list_what_is_valid(memory):
 def test_defaults_that_a_client_fills_in_for_other_actions_do_no_harm(memory):
     filled = {"limit": "5", "tags": [], "include_archived": False, "mode": "merge", "query": ""}
     assert memory("stats", **filled)["total_memories"] == 0
+
+
+def test_replacing_with_an_export_publishes_nothing_and_forgets_nothing(owner, memory):
+    owner.remember("A long one. " * 500)
+    private = owner.remember("My own note.", namespace="@me")
+    exported = memory("export")["data"]
+    owner.edit(private, text="My changed note.")
+    memory("import", data=exported, mode="replace")
+    assert [one["text"][:6] for one in owner.memories(namespace="default")] == ["A long"]
+
+
+def test_a_decision_filter_finds_a_repeat_and_survives_a_new_tag(memory):
+    first = memory("capture", text=DECISION, context_type="fact")
+    memory("add", content=DECISION, category="decision")
+    assert memory("search", query="RS256", context_type="decision")["count"] == 1
+    memory("update", id=first["id"], tags=["convention"])
+    assert memory("search", query="RS256", context_type="decision")["count"] == 1

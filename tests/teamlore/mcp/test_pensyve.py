@@ -136,3 +136,16 @@ def test_mistakes_are_plain_sentences(team, agent):
     episode = start(agent)
     assert agent.refusal("pensyve_episode_end", episode_id=episode, outcome="so-so")
     assert "no session" in pensyve(team.member()).refusal("pensyve_episode_end", episode_id=episode)
+
+
+def test_a_memory_with_no_entity_is_inspected_by_the_name_that_recall_shows(owner):
+    owner.remember("Staging runs Postgres 16.")
+    agent = Agent(owner, "/mcp/pensyve")
+    [hit] = agent("pensyve_recall", query="postgres")
+    assert agent("pensyve_inspect", entity=hit["entity"])["memory_count"] == 1
+
+
+def test_forgetting_an_entity_spares_what_an_admin_approved(team, owner):
+    member = team.member()
+    owner.review("approve", member.remember("Staging runs Postgres 16.", entity="staging"))
+    assert Agent(member, "/mcp/pensyve")("pensyve_forget", entity="staging")["forgotten_count"] == 0

@@ -223,3 +223,30 @@ def test_the_items_of_a_list_are_coerced_too(owner, agent):
     suggestion = {"statement": LESSON, "type": "", "domain": "null", "tags": "ci, cd"}
     agent("plur_session_end", summary="Done.", engram_suggestions=[suggestion])
     assert texts(owner.memories(tag="cd")) == [LESSON]
+
+
+def test_a_lapsed_sessions_lessons_stay_as_private_as_it_was(owner, clock):
+    agent = plur(owner, "?namespace=acme")
+    session = agent("plur_session_start", task="x", default_scope="global")["session_id"]
+    clock(hours=9)
+    agent("plur_session_end", session_id=session, summary="Done.", engram_suggestions=[LESSON])
+    assert {memory["namespace"] for memory in owner.memories()} == {"@me"}
+
+
+def test_a_recall_in_a_session_reads_its_scope(owner):
+    agent = plur(owner, "?namespace=a")
+    session = agent("plur_session_start", task="x", default_scope="project:b")["session_id"]
+    agent("plur_learn", statement=LESSON)
+    assert statements(agent, "search index", session_id=session) == [LESSON]
+
+
+def test_a_repeat_hides_a_memory_from_nobody(owner, agent):
+    owner.remember(LESSON)
+    assert "keeps the scope" in agent("plur_learn", statement=LESSON, scope="team:beta")["warning"]
+    assert statements(agent, "search index", scope="team:alpha") == [LESSON]
+
+
+def test_forgetting_by_search_spares_a_statement_that_differs_in_a_small_word(owner, agent):
+    agent("plur_learn", statement="Run migrations after deploy")
+    assert not agent("plur_forget", search="run migrations before deploy")["success"]
+    assert len(owner.memories()) == 1

@@ -233,3 +233,56 @@ def test_a_file_that_is_unfit_or_past_a_limit_is_refused_with_the_cause(monkeypa
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 2**20)
     with pytest.raises(ServiceError, match=f"^file: .*{cause}"):
         rows(UNFIT[cause])
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "Use pnpm.\nNever push to main.\n---\nBe brief.",
+            ["Use pnpm.", "Never push to main.", "Be brief."],
+        ),
+        (
+            "## Rules\n### Never commit env files\n### Always use pnpm",
+            ["Never commit env files", "Always use pnpm"],
+        ),
+        (
+            "Never deploy on a Friday without first running\n`scripts/check-readiness.sh`.",
+            None,
+        ),
+        ("Notes\n\n- Use pnpm.\n- Use tabs.", ["Notes", "Use pnpm.", "Use tabs."]),
+        (
+            "- Framework: Next.js\n\n```js\n  content: [a]\n```",
+            ["Framework: Next.js\n\n```js\n  content: [a]\n```"],
+        ),
+        (
+            '[{"rule": "Use pnpm", "notes": []}, {"rule": "Use tabs", "notes": ["ask"]}]',
+            ["Use pnpm", "Use tabs"],
+        ),
+        ('{"rules": ["Use pnpm"], "gotchas": ["Mind the cache"]}', ["Use pnpm", "Mind the cache"]),
+        ("Description:,Team rules,\nid,text,kind\n1,Use pnpm,convention", ["Use pnpm"]),
+        (
+            "Decision,Date,Notes\nUse Postgres,2026-03-01,ask\nDrop Redis,2026-03-02,",
+            ["Use Postgres", "Drop Redis"],
+        ),
+    ],
+)
+def test_no_rule_is_lost_split_or_taken_for_something_else(content, expected):
+    assert [text for _, text in rules(content)] == (expected or [content])
+
+
+def test_a_long_lead_in_stays_with_each_of_its_items():
+    lead_in = "Ask a maintainer before you do any of these"
+    assert rules(f"{lead_in}:\n- Force-push")[-1] == (lead_in, "Force-push")
+
+
+def test_a_private_key_in_plain_text_is_redacted_whole():
+    body = "MC4CAQAwBQYDK2VwBCIEI" + "Zx9Qw8Er7Ty6" * 3
+    marks = [f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END")]
+    assert body not in str(read(f"{marks[0]}\n{body}\n{marks[1]}"))
+
+
+def test_a_list_that_was_not_read_is_named():
+    reading = formats.Reading("", has_private=True)
+    list(formats.read(io.BytesIO(b'{"rules": ["Use pnpm"], "tips": ["Mind the cache"]}'), reading))
+    assert reading.notes == ["The list tips was not read; call it memories to import it."]
