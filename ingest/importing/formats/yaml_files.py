@@ -25,8 +25,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 def recognises(sample: str, reading: Reading) -> bool:
     """A Markdown list is valid YAML too, so it takes more than parsing."""
-    is_list = _LIST_OF_RECORDS.match(sample) and _RECORD_FIELD.search(sample)
-    is_list = is_list and "\n```" not in sample
+    has_records = _LIST_OF_RECORDS.match(sample) and _RECORD_FIELD.search(sample)
+    is_list = has_records and "\n```" not in sample
     is_engrams = _ENGRAMS.search(sample) and "```" not in sample.partition("engrams")[0]
     return bool(is_list or is_engrams) or reading.filename.lower().endswith((".yaml", ".yml"))
 
