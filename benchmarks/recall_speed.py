@@ -203,12 +203,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--mem0-python", type=Path, help="A Python that has mem0 installed.")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000])
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     sources = [*corpora.locomo(arguments.locomo), corpora.team()]
     with running_service() as service:
         peers = against_mem0(service, sources[0], arguments.mem0_python)
+        if not arguments.sizes:
+            return
         storage(service, sources)
         scale = at_scale(service, sources, arguments.sizes)
         print(f"Web process: {service.megabytes('serve'):.0f} MB")

@@ -1,3 +1,4 @@
+import select
 from typing import Any, Self
 
 import psycopg
@@ -23,7 +24,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
         connection = super().get_new_connection(conn_params)
-        if pool := self.pool:
+        if (pool := self.pool) and _has_news(connection):
             try:
                 ConnectionPool.check_connection(connection)
             except psycopg.OperationalError:
@@ -41,6 +42,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if not self._prepares:
             self.connection.prepare_threshold = None
         super().init_connection_state()
+
+
+def _has_news(connection: psycopg.Connection) -> bool:
+    """An idle connection has something to read once its server has gone. Looking costs no trip."""
+    socket = select.poll()
+    socket.register(connection.fileno(), select.POLLIN)
+    return bool(socket.poll(0))
 
 
 def _is_direct(connection: psycopg.Connection) -> bool:
