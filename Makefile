@@ -37,5 +37,6 @@ $(BIN)/python:
 
 .venv/.dev: requirements-dev.lock | $(BIN)/python
 	@echo "Installing Python packages..."
-	$(BIN)/python -m pip install -q -r requirements-dev.lock -e .
+	$(BIN)/python -m pip install -q -c requirements-dev.lock uv
+	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements-dev.lock -e .
 	@touch $@ .venv/.runtime

@@ -10,9 +10,9 @@ from tests.migration_rules import hazards
 
 # At each release, move these on to its last migrations.
 RELEASED = [
-    ("accounts", "0003_plans"),
-    ("ingest", "0002_isolate_by_team"),
-    ("memory", "0003_recent_concepts"),
+    ("accounts", "0005_cache"),
+    ("ingest", "0003_imports"),
+    ("memory", "0005_inbox_indexes"),
 ]
 OURS = {"accounts", "ingest", "memory", "teamlore"}
 INDEX = models.Index(fields=["name"], name="by_name")
