@@ -1,0 +1,3 @@
+from accounts.base import moved
+
+moved.install()

@@ -1,9 +1,10 @@
 """The way in for every request that carries a bearer credential."""
 
-from accounts import throttling, tracing
 from accounts.authentication import authenticate
-from accounts.errors import Unauthenticated
+from accounts.base import tracing
+from accounts.base.errors import Unauthenticated
 from accounts.oauth import resources
+from accounts.plans import throttling
 from accounts.principal import Principal
 
 

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from accounts import sql
+from accounts.base import sql
 
 
 class AccountsConfig(AppConfig):

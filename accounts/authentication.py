@@ -5,8 +5,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from accounts import keys, sql
-from accounts.errors import Unauthenticated
+from accounts import keys
+from accounts.base import sql
+from accounts.base.errors import Unauthenticated
 from accounts.models import AccessToken, ApiKey, Membership
 from accounts.principal import Principal, Role, Scope, Via, granted_scopes
 

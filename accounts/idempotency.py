@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from accounts import sql
-from accounts.errors import Conflict, Invalid
+from accounts.base import sql
+from accounts.base.errors import Conflict, Invalid
 from accounts.models import StoredReply
 from accounts.principal import Principal
 from accounts.tenancy import enter_team

@@ -13,11 +13,12 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from accounts import audit, keys, members, throttling
+from accounts import audit, keys, members
 from accounts.authentication import principal_of_member
-from accounts.errors import Conflict, Forbidden, NotFound
-from accounts.inputs import Email, Input
+from accounts.base.errors import Conflict, Forbidden, NotFound
+from accounts.base.inputs import Email, Input
 from accounts.models import AuditEntry, Invitation, Membership, User
+from accounts.plans import throttling
 from accounts.principal import Principal, Role
 from accounts.tenancy import enter_team
 

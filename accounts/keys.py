@@ -12,8 +12,8 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from accounts import audit
-from accounts.errors import Conflict, Forbidden, Invalid, NotFound
-from accounts.inputs import Input, Instant, label
+from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound
+from accounts.base.inputs import Input, Instant, label
 from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope

@@ -5,12 +5,13 @@ from datetime import datetime
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
-from accounts import audit, keys, plans
-from accounts.errors import Conflict, Forbidden, Invalid, NotFound, QuotaFull
-from accounts.inputs import Email, Input
+from accounts import audit, keys
+from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound, QuotaFull
+from accounts.base.inputs import Email, Input
 from accounts.keys import KeyDetails
 from accounts.models import Membership, Team, User
 from accounts.oauth import connections
+from accounts.plans import quotas
 from accounts.principal import Principal, Role, Scope
 from accounts.tenancy import enter_team
 
@@ -67,7 +68,7 @@ def seat(team_id: int, user: User, role: Role) -> tuple[Membership, bool]:
 
 
 def require_seat(team_id: int) -> None:
-    quota = plans.of_team(team_id).members
+    quota = quotas.of_team(team_id).members
     if quota is not None and Membership.objects.filter(team_id=team_id).count() >= quota:
         raise QuotaFull(f"The team's plan has {quota:,} members; remove one, or change the plan.")
 

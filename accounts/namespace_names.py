@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from accounts.inputs import label
+from accounts.base.inputs import label
 
 DEFAULT = "default"
 PRIVATE = "@me"

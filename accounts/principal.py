@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import models
 
-from accounts.errors import Forbidden
+from accounts.base.errors import Forbidden
 
 
 class Role(models.TextChoices):

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 
-from accounts.errors import NotFound
+from accounts.base.errors import NotFound
 from accounts.models import User
 
 

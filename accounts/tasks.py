@@ -1,8 +1,9 @@
 from celery import shared_task
 from django.core.management import call_command
 
-from accounts import invitations, throttling
+from accounts import invitations
 from accounts.oauth import clients
+from accounts.plans import throttling
 
 
 @shared_task

@@ -8,11 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
-from accounts import audit, keys, plans, throttling
+from accounts import audit, keys
 from accounts.authentication import principal_of_member
-from accounts.errors import Invalid, NotFound
-from accounts.inputs import Email, Input, label, printable
+from accounts.base.errors import Invalid, NotFound
+from accounts.base.inputs import Email, Input, label, printable
 from accounts.models import Membership, Plan, Team, User
+from accounts.plans import quotas, throttling
 from accounts.principal import Principal, Role, Scope
 from accounts.tenancy import enter_team
 
@@ -34,7 +35,7 @@ class TeamDeletion(Input):
 
 def create_team(new: NewTeam) -> Membership:
     """Returns the owner's membership."""
-    plans.require_known(new.plan)
+    quotas.require_known(new.plan)
     with transaction.atomic():
         team, owner = _create_with_free_slug(new), User.objects.for_email(new.owner)
         return Membership.objects.create(team=team, user=owner, role=Role.OWNER)

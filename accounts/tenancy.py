@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
-from accounts import sql, tracing
+from accounts.base import sql, tracing
 
 _entered: ContextVar[int | None] = ContextVar("entered_team", default=None)
 

@@ -11,8 +11,8 @@ from functools import cache
 from itertools import permutations
 from pathlib import Path
 
-from memory.comparison import MIN_COSINE, Relation, relate
-from memory.encoding import Vector, get_encoder
+from memory.text.comparison import MIN_COSINE, Relation, relate
+from memory.text.encoding import Vector, get_encoder
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,12 @@ from statistics import mean, median
 import regex
 
 from benchmarks.extraction_data import DATA, Session, read_sessions
-from ingest.chunking import chunk_spans
+from ingest.documents.chunking import chunk_spans
 from ingest.extraction import Extraction, extract
 from ingest.extraction.sentences import read_sentences
-from memory.encoding import get_encoder
-from memory.inference import infer_kind
-from memory.terms import stem
+from memory.text.encoding import get_encoder
+from memory.text.inference import infer_kind
+from memory.text.terms import stem
 
 DEVTEAM = Path(__file__).parents[1] / "teamlore/demo/devteam.json"
 

@@ -1,4 +1,4 @@
-"""Fit multinomial logistic models in the form that `memory.inference.linear` reads."""
+"""Fit multinomial logistic models in the form that `memory.text.inference.linear` reads."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from memory.encoding import Vector
+from memory.text.encoding import Vector
 
 MIN_FEATURE_COUNT = 3
 

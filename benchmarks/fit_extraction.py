@@ -24,10 +24,10 @@ from ingest.extraction.phrases import label_key
 from ingest.extraction.proposals import is_proposal
 from ingest.extraction.sentences import Sentence, read_sentences
 from ingest.extraction.signals import sentence_features
-from memory.encoding import get_encoder
-from memory.inference import kind
-from memory.inference.cues import plain_words
-from memory.inference.linear import LinearModel
+from memory.text.encoding import get_encoder
+from memory.text.inference import kind
+from memory.text.inference.cues import plain_words
+from memory.text.inference.linear import LinearModel
 
 FOLDS = 5
 KIND_FIT = {"penalty": 0.5, "vector_scale": 1.2}

@@ -63,7 +63,7 @@ def collect(api: Api, corpus: corpora.Corpus) -> list[Example]:
 
     from accounts.authentication import authenticate
     from accounts.tenancy import enter_team
-    from memory import namespaces
+    from memory.access import namespaces
     from memory.models import Engram
     from memory.recall import probe, query, shortlist, signals
     from memory.search.scope import Scope

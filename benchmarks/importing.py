@@ -26,7 +26,7 @@ RECALLS_AT_REST = 40
 
 
 def encoder_rate(texts: list[str]) -> float:
-    from memory.encoding import get_encoder
+    from memory.text.encoding import get_encoder
 
     encode = get_encoder().encode
     started = time.perf_counter()

@@ -42,10 +42,10 @@ def year(service: Service, plot: Path | None) -> None:
 
 def sweep(service: Service, sources: Sequence[corpora.Corpus], size: int) -> None:
     """1,000 real memories, copied without their vectors and aged by up to 180 days."""
-    from accounts import sql
     from accounts.authentication import authenticate
+    from accounts.base import sql
     from accounts.tenancy import enter_team
-    from ingest import maintenance
+    from ingest.workers import maintenance
     from memory.lifecycle import decay
     from memory.models import Engram, Namespace, Strength
 

@@ -117,7 +117,7 @@ def against_mem0(
 
 def in_turns(apis: dict[str, Api], queries: Sequence[str]) -> dict[str, float]:
     """Medians by name. A shared machine's speed drifts, so all take turns in blocks of 20."""
-    from memory.encoding import get_encoder
+    from memory.text.encoding import get_encoder
 
     calls: dict[str, Callable[[str], object]] = {FLOOR: get_encoder().encode}
     calls |= {name: partial(_recall, api) for name, api in apis.items()}
@@ -190,7 +190,7 @@ def at_scale(
 
 def storage(service: Service, sources: list[corpora.Corpus], count: int = 2000) -> None:
     """Through the API and with the concept graph, so that every table and index is counted."""
-    from accounts import sql
+    from accounts.base import sql
 
     size = "SELECT sum(pg_total_relation_size(relid))::float8 FROM pg_stat_user_tables"
     api, [(before,)] = service.new_team(), sql.fetch(size)

@@ -11,8 +11,8 @@ from django.db import connection
 from accounts.authentication import authenticate
 from accounts.tenancy import enter_team
 from benchmarks.service import Api
-from memory import namespaces
-from memory.history import Change
+from memory.access import namespaces
+from memory.changes.history import Change
 from memory.models import Engram
 from memory.search import index, vectors
 from memory.writing import NewMemory, drafts

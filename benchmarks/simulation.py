@@ -17,9 +17,9 @@ from accounts.authentication import authenticate
 from accounts.principal import Principal
 from benchmarks import corpora
 from benchmarks.service import Api
-from ingest import maintenance
+from ingest.workers import maintenance
 from memory.briefing import BriefingRequest, brief
-from memory.lifecycle.feedback import Feedback, give_feedback
+from memory.changes.feedback import Feedback, give_feedback
 from memory.models import UnlinkedEngram
 from memory.recall import RecallRequest, recall
 from memory.writing import NewMemory, remember

@@ -5,7 +5,7 @@ class IngestConfig(AppConfig):
     name = "ingest"
 
     def ready(self) -> None:
-        from ingest.erasure import cut_from_imports
+        from ingest.importing.erasure import cut_from_imports
         from memory.erasure.purging import erasing
 
         erasing.connect(cut_from_imports)

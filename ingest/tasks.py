@@ -1,8 +1,7 @@
 from celery import shared_task
 
-from accounts import background
-from ingest import linking, maintenance
-from ingest.jobs import running
+from accounts.base import background
+from ingest.workers import linking, maintenance, running
 
 
 @shared_task

@@ -2,7 +2,7 @@ import logging
 
 from celery import shared_task
 
-from accounts import background
+from accounts.base import background
 from memory.search import reembedding, vectors
 
 logger = logging.getLogger(__name__)

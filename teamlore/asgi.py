@@ -5,6 +5,6 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "teamlore.settings")
 django.setup()
 
-from teamlore.router import Router  # noqa: E402  It imports models.
+from teamlore.server.router import Router  # noqa: E402  It imports models.
 
 application = Router()

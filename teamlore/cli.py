@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
-from accounts.errors import ServiceError
+from accounts.base.errors import ServiceError
 from teamlore.local.errors import StackError
 
 

@@ -24,8 +24,7 @@ from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from ingest import linking, maintenance
-from ingest.jobs import running
+from ingest.workers import linking, maintenance, running
 from teamlore.local import programs
 from tests.settings import DOWNLOADS
 

@@ -2,7 +2,7 @@
 
 import json
 
-from ingest.jobs import running
+from ingest.workers import running
 
 
 def upload(caller, content, **params):

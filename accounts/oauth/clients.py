@@ -12,8 +12,8 @@ from django.utils import timezone
 from oauth2_provider import cimd
 from oauth2_provider.models import clear_expired
 
-from accounts.errors import Invalid
-from accounts.inputs import printable
+from accounts.base.errors import Invalid
+from accounts.base.inputs import printable
 from accounts.models import Application
 
 GRANT_TYPES = ["authorization_code", "refresh_token"]

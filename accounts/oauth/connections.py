@@ -11,8 +11,8 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from accounts import audit, keys
-from accounts.errors import NotFound
-from accounts.inputs import Input
+from accounts.base.errors import NotFound
+from accounts.base.inputs import Input
 from accounts.models import Membership, RefreshToken
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal, Scope

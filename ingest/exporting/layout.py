@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from ingest.exporting.reach import Reach
+from ingest.interchange.reach import Reach
 
 
 @dataclass(frozen=True)

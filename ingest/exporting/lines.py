@@ -1,4 +1,4 @@
-"""JSON Lines with everything in it. `ingest.importing.records` defines the lines."""
+"""JSON Lines with everything in it. `ingest.interchange.records` defines the lines."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -11,11 +11,10 @@ from pydantic_core import to_json
 from accounts.models import Attributed, User
 from accounts.principal import signature
 from ingest.exporting.layout import Layout, Section
-from ingest.exporting.reach import Reach
-from ingest.importing import records
-from ingest.importing.records import DEFAULT_POLICY, DOCUMENT_FIELDS, SESSION_FIELDS
-from memory.history import CONTENT_FIELDS, IMPORTED, typed
-from memory.lifecycle import curve
+from ingest.interchange import records
+from ingest.interchange.reach import Reach
+from ingest.interchange.records import DEFAULT_POLICY, DOCUMENT_FIELDS, SESSION_FIELDS
+from memory.changes.history import CONTENT_FIELDS, IMPORTED, typed
 from memory.models import (
     ActiveDay,
     Chunk,
@@ -30,6 +29,7 @@ from memory.models import (
     Session,
     Version,
 )
+from memory.strength import curve
 
 Lines = Iterator[dict[str, Any]]
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.namespace_names import PRIVATE
 from ingest.exporting.layout import Layout, Section
-from ingest.exporting.reach import Reach
+from ingest.interchange.reach import Reach
 from memory.kinds import Kind
 from memory.models import Engram, Flag, Status
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from accounts import audit
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.models import Team
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from ingest.exporting import lines, rules, spreadsheet
 from ingest.exporting.layout import Layout, Section
-from ingest.exporting.reach import Reach
+from ingest.interchange.reach import Reach
 
 _LAYOUTS = {"jsonl": lines.layout, "markdown": rules.layout, "csv": spreadsheet.layout}
 

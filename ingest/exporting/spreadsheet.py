@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from ingest.exporting.layout import Layout, Section
-from ingest.exporting.reach import Reach
-from ingest.formulas import guarded
-from memory import records
+from ingest.interchange.formulas import guarded
+from ingest.interchange.reach import Reach
 from memory.models import Engram
+from memory.reading import records
 
 COLUMNS = (
     *("id", "namespace", "text", "kind", "entity", "heading", "tags", "confidence", "strength"),

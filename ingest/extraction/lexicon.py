@@ -9,7 +9,7 @@ from sys import intern
 
 import regex
 
-from memory.terms import STOP_WORDS
+from memory.text.terms import STOP_WORDS
 
 _PLAIN_WORD = regex.compile(r"(?<![\w./`-])\p{Ll}++(?![\w/`-])")
 _CODE = regex.compile(r"`[^`\n]{1,200}`")

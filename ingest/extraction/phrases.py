@@ -9,7 +9,7 @@ import regex
 from ingest.extraction.results import MAX_LABEL_CHARS
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import NOUNS, Token
-from memory.terms import STOP_WORDS, fold, stem
+from memory.text.terms import STOP_WORDS, fold, stem
 
 MAX_WORDS = 4
 

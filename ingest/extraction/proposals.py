@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.signals import section_of
 from ingest.extraction.speakers import ASSISTANTS
-from memory.inference.cues import Cues
+from memory.text.inference.cues import Cues
 
 _CUES = Cues(
     {

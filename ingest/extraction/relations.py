@@ -9,7 +9,7 @@ from ingest.extraction.phrases import noun_phrases
 from ingest.extraction.results import Relation
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import Token
-from memory.terms import stem
+from memory.text.terms import stem
 
 ADJACENT_CONFIDENCE = 0.8
 DISTANT_CONFIDENCE = 0.6

@@ -13,10 +13,10 @@ from ingest.extraction.layout import Role
 from ingest.extraction.lexicon import commonness, usual_tag
 from ingest.extraction.phrases import Mention, find_mentions
 from ingest.extraction.sentences import Sentence
-from memory.encoding import Vector
-from memory.encoding.encoder import unit
-from memory.inference.linear import load_model
-from memory.terms import stem
+from memory.text.encoding import Vector
+from memory.text.encoding.encoder import unit
+from memory.text.inference.linear import load_model
+from memory.text.terms import stem
 
 WEIGHTS = Path(__file__).with_name("concept_weights.json")
 FEW_CANDIDATES = 25

@@ -9,8 +9,8 @@ import regex
 from ingest.extraction.layout import Block, Role, ends_in_code, read_blocks
 from ingest.extraction.lexicon import is_foreign
 from ingest.extraction.tagging import Token, tag
-from memory.encoding import Encoding, get_encoder
-from memory.inference.cues import plain_words
+from memory.text.encoding import Encoding, get_encoder
+from memory.text.inference.cues import plain_words
 
 MAX_CONTEXT_CHARS = 2_000
 

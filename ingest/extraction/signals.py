@@ -4,8 +4,8 @@ import regex
 
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import FINITE_VERBS, NOUNS, Token
-from memory.inference.cues import Cues, plain_words
-from memory.inference.kind import stated_kind, wording_features
+from memory.text.inference.cues import Cues, plain_words
+from memory.text.inference.kind import stated_kind, wording_features
 
 SECTIONS = Cues(
     {

@@ -9,10 +9,10 @@ from ingest.extraction.results import LeftOut
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.signals import PASSING_CUES, section_of, sentence_features
 from ingest.extraction.standalone import leans_on_context, with_context
-from memory.inference import infer_kind
-from memory.inference.kind import stated_kind
-from memory.inference.linear import load_model
 from memory.kinds import Kind
+from memory.text.inference import infer_kind
+from memory.text.inference.kind import stated_kind
+from memory.text.inference.linear import load_model
 
 WEIGHTS = Path(__file__).with_name("statement_weights.json")
 MIN_CONFIDENCE = 0.65  # Above a half, because junk costs more than a miss.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from ingest.extraction.lexicon import can_be_verb, usual_tag
-from memory.terms import STOP_WORDS
+from memory.text.terms import STOP_WORDS
 
 NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 FINITE_VERBS = frozenset({"VBZ", "VBP", "VBD", "MD"})

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from dateutil import parser
 
-from accounts.errors import Invalid
-from accounts.inputs import printable
-from memory.secrets import redact
+from accounts.base.errors import Invalid
+from accounts.base.inputs import printable
+from memory.text.secrets import redact
 
 DateOrder = Literal["day_first", "month_first"]
 

@@ -1,6 +1,6 @@
 """Past any of these, a file is refused whole. docs/import.md states them."""
 
-from accounts.errors import Invalid, TooLarge
+from accounts.base.errors import Invalid, TooLarge
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_WORKBOOK_BYTES = 2**27

@@ -11,18 +11,19 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from accounts.errors import Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
 from accounts.namespace_names import PRIVATE
-from ingest.importing import limits, records
+from ingest.importing import limits
 from ingest.importing.dates import Dates
 from ingest.importing.formats import Entry
+from ingest.interchange import records
 from ingest.models import Outcome
-from memory.comparison import fingerprint
 from memory.kinds import Kind
 from memory.models import LIVE
-from memory.secrets import redact, redact_json
-from memory.terms import term_id
+from memory.text.comparison import fingerprint
+from memory.text.secrets import redact, redact_json
+from memory.text.terms import term_id
 
 T = TypeVar("T")
 

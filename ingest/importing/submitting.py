@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from accounts import audit
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
@@ -17,9 +17,10 @@ from ingest.importing.dates import DateOrder, Dates
 from ingest.importing.staging import Staging, spooled, surveyed
 from ingest.jobs import control, reports
 from ingest.models import Import, ImportRow, Job, Outcome
-from memory import fields, namespaces, quota
+from memory.access import namespaces, quota
 from memory.models import Document
-from memory.redaction import scrub
+from memory.text import fields
+from memory.text.redaction import scrub
 
 ROWS_AN_INSERT = 500
 

@@ -6,17 +6,18 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from accounts.errors import Conflict
+from accounts.base.errors import Conflict
 from accounts.namespace_names import EVERY
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from ingest.jobs import control, reports
 from ingest.models import Import, JobStatus
-from memory import access, namespaces
+from memory import access
+from memory.access import namespaces
+from memory.changes.history import IMPORT_UNDONE, Change, is_imported
+from memory.changes.proposing import needs_approval
 from memory.graph.queue import remove_mentions
-from memory.history import IMPORT_UNDONE, Change, is_imported
 from memory.models import Document, Engram, Event, Mention, Session, Status
-from memory.review.changes import needs_approval
 
 BATCH = 2000
 

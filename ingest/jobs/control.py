@@ -6,15 +6,25 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts import audit
-from accounts.errors import Conflict
+from accounts.base import sql
+from accounts.base.errors import Conflict
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from ingest import linking
 from ingest.jobs import queue, reports
-from ingest.models import Job, JobStatus, Ticket
+from ingest.models import Import, Job, JobStatus, Ticket
 
 STOPPED = (JobStatus.FAILED, JobStatus.CANCELLED)
 UNFINISHED = (JobStatus.AWAITING_APPROVAL, JobStatus.QUEUED, JobStatus.RUNNING)
+
+_QUEUE_IMPORTED = """
+    INSERT INTO memory_unlinkedengram (team_id, engram_id)
+    SELECT r.team_id, e.id FROM ingest_importrow r, LATERAL (
+        SELECT id FROM memory_engram
+        WHERE id = r.target_id AND kind <> 'episode' AND document_id IS NULL
+        AND NOT EXISTS (SELECT FROM memory_mention WHERE engram_id = r.target_id OFFSET 0) OFFSET 0
+    ) e
+    WHERE r.owner_id = %s AND r.type = 'memory' AND r.outcome = 'created' ORDER BY e.id
+"""
 
 
 def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
@@ -63,7 +73,13 @@ def finish(job: Job, status: JobStatus, error: str = "") -> None:
     job.save()
     Ticket.objects.filter(job=job).delete()
     if imported := reports.import_of(job):
-        linking.queue_imported(imported)
+        _queue_for_linking(imported)
+
+
+def _queue_for_linking(imported: Import) -> None:
+    """Only once the import has stopped, since linking costs more than all the rest of it."""
+    if not (imported.dry_run or imported.undone_at):
+        sql.execute(_QUEUE_IMPORTED, [imported.pk])
 
 
 def lock(principal: Principal, job_id: UUID, states: Collection[str], action: str) -> Job:

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from accounts import background, sql
+from accounts.base import background, sql
 from ingest.models import Job, Ticket
 
 LEASE = timedelta(seconds=20)

@@ -7,17 +7,19 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.errors import NotFound
-from accounts.inputs import Input
+from accounts.base.errors import NotFound
+from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from ingest.jobs import import_reports
 from ingest.jobs.import_reports import ImportReport
 from ingest.models import Import, Job, JobStatus
-from memory import access, fields, namespaces
+from memory import access
+from memory.access import namespaces
 from memory.graph.concepts import readable_mentions
 from memory.kinds import Kind
+from memory.text import fields
 
 MAX_CONCEPTS = 100
 MAX_MEMORIES = 1000

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memory import records
+from memory.access.namespaces import Space
 from memory.briefing.groups import Group, Item
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Mention, Session
-from memory.namespaces import Space
-from memory.terms import terms
+from memory.reading import records
+from memory.text.terms import terms
 
 MAIN_CONCEPTS = 3
 MAX_OPEN_TASKS = 10

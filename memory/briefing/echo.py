@@ -2,8 +2,8 @@
 
 import regex
 
-from memory import wording
 from memory.briefing.groups import Group
+from memory.reading import wording
 
 # A quoting client may indent our lines, or put a speaker's name before the first.
 _LEAD = r"^[ \t>]*+(?:[\w ]{1,30}: )?"

@@ -8,11 +8,11 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memory import records
+from memory.access.namespaces import Space
 from memory.briefing.groups import GROUP_OF_KIND, Group, Item
 from memory.graph import concepts
 from memory.models import Document, Session
-from memory.namespaces import Space
+from memory.reading import records
 from memory.recall.ranking import Asking, rank
 from memory.recall.scoring import RELEVANT
 from memory.search.scope import Scope

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memory.kinds import Kind
 from memory.models import Flag
-from memory.records import Memory
+from memory.reading.records import Memory
 
 
 class Group(enum.StrEnum):

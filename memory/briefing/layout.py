@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import regex
 
-from memory import wording
 from memory.briefing.groups import Group, Item
-from memory.comparison import fingerprint
+from memory.reading import wording
 from memory.recall.scoring import RELEVANT
+from memory.text.comparison import fingerprint
 
 _FIRST_GROUPS = (Group.CONTINUING, Group.LEFT_OPEN, Group.PINNED)
 _TOKEN = regex.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")

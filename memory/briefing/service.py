@@ -5,17 +5,18 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.namespace_names import DEFAULT, EVERY, PRIVATE
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields, namespaces
+from memory.access import namespaces
+from memory.access.namespaces import NamespaceNames, Space
 from memory.briefing import continuity, gathering
 from memory.briefing.groups import Item
 from memory.briefing.layout import LAYOUTS, count_tokens
-from memory.lifecycle import uses
-from memory.namespaces import NamespaceNames, Space
-from memory.redaction import scrub
+from memory.strength import uses
+from memory.text import fields
+from memory.text.redaction import scrub
 
 NOTHING_YET = "No memories yet."
 NOTHING_FITS = "Raise max_tokens."

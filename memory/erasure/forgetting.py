@@ -8,16 +8,18 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.errors import Conflict, Invalid
-from accounts.inputs import Email, EndInstant, Input, Instant
+from accounts.base.errors import Conflict, Invalid
+from accounts.base.inputs import Email, EndInstant, Input, Instant
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, fields, records
-from memory.history import RETIRED, Change
+from memory import access
+from memory.changes.history import RETIRED, Change
 from memory.kinds import Kind
 from memory.models import Engram, Namespace, Status
-from memory.records import Memory
+from memory.reading import records
+from memory.reading.records import Memory
+from memory.text import fields
 
 SAMPLE = 20
 BATCH = 2000

@@ -14,18 +14,20 @@ from django.dispatch import Signal
 from pydantic import BaseModel, Field
 
 from accounts import audit
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.models import StoredReply
 from accounts.namespace_names import EVERY
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, fields, namespaces
-from memory.comparison import fingerprint
+from memory import access
+from memory.access import namespaces
+from memory.changes.history import Change, bury, taken_back
 from memory.erasure import sources
 from memory.erasure.traces import UNMISTAKABLE_WORDS, Traces, codes_of, sentences_of
 from memory.graph.queue import lock_graph, remove_mentions
-from memory.history import Change, bury, taken_back
 from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
+from memory.text import fields
+from memory.text.comparison import fingerprint
 
 MAX_REPORTED = 100
 _GONE_REPLY = json.dumps({"detail": "This request was carried out, and its result since purged."})

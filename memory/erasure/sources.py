@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from django.db.models import Q, QuerySet
 
-from memory import documents
-from memory.encoding import get_encoder
 from memory.erasure.traces import Traces
 from memory.graph import meanings
 from memory.graph.queue import remove_mentions
 from memory.models import Chunk, Document, Edge, Session
+from memory.sources import documents
+from memory.text.encoding import get_encoder
 
 
 def cut_from_documents(within: QuerySet[Document], traces: Traces) -> list[Document]:

@@ -9,16 +9,17 @@ from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
-from accounts.errors import NotFound
-from accounts.inputs import Input
+from accounts.base.errors import NotFound
+from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields, namespaces
-from memory.encoding import get_encoder
+from memory.access import namespaces
 from memory.graph import labels, meanings
 from memory.models import Mention, Status
 from memory.models.graph import SignsField
+from memory.text import fields
+from memory.text.encoding import get_encoder
 
 MAX_EVIDENCE = 20
 MIN_SIMILARITY = 0.35

@@ -5,13 +5,13 @@ from uuid import UUID
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.errors import Invalid, NotFound
+from accounts.base.errors import Invalid, NotFound
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields
+from memory.access.namespaces import NamespaceNames
 from memory.graph import concepts, walking
 from memory.models import Mention
-from memory.namespaces import NamespaceNames
+from memory.text import fields
 
 SAME_ENOUGH = 0.6
 

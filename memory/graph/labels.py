@@ -3,7 +3,7 @@
 import regex
 
 from memory.graph.meanings import vector_of
-from memory.terms import fold, stem
+from memory.text.terms import fold, stem
 
 SAME_COSINE = 0.75
 PREFIX_LENGTH = 4

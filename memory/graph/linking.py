@@ -7,12 +7,12 @@ from uuid import UUID
 
 from django.db.models import F
 
-from accounts import sql
+from accounts.base import sql
 from accounts.models import Team
-from memory.encoding import get_encoder
 from memory.graph import labels, meanings
 from memory.graph.queue import lock_graph
 from memory.models import Concept, Document, Edge, Mention
+from memory.text.encoding import get_encoder
 
 MAX_QUOTES = 3
 RELATED = "related_to"

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from memory.encoding import Encoder, Vector, get_encoder
-from memory.encoding.encoder import SIGN_LOSS, unit
 from memory.models import Mention
+from memory.text.encoding import Encoder, Vector, get_encoder
+from memory.text.encoding.encoder import SIGN_LOSS, unit
 
 # "Leader election" alone could be about politics; its sentence says that it is about clusters.
 CONTEXT_WEIGHT = 0.7

@@ -6,14 +6,15 @@ from uuid import UUID
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from pydantic import BaseModel
 
-from accounts.errors import NotFound
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.errors import NotFound
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.namespace_names import EVERY
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields, namespaces
+from memory.access import namespaces
 from memory.graph import concepts
 from memory.models import Chunk, Document, Edge, Mention
+from memory.text import fields
 
 MAX_FILES = 100
 MAX_CONCEPTS = 10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from accounts import sql
+from accounts.base import sql
 from memory.kinds import Kind
 from memory.models import Concept, Engram, Mention
 

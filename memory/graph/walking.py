@@ -8,13 +8,13 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.errors import NotFound
-from accounts.inputs import Input
+from accounts.base.errors import NotFound
+from accounts.base.inputs import Input
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields
 from memory.graph.concepts import ConceptName, names_of, readable_mentions
 from memory.models import Edge, Mention
+from memory.text import fields
 
 APPEARS_WITH = "appears_with"
 APPEARS_WITH_CONFIDENCE = 0.3

@@ -8,17 +8,17 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from accounts.errors import Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import namespaces
-from memory.history import Change
+from memory.access import namespaces
+from memory.changes.history import Change
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, FileTree, Flag
-from memory.paths import paths_in
-from memory.redaction import scrub
+from memory.text.paths import paths_in
+from memory.text.redaction import scrub
 
 _ENTRY = re.compile(rb"\d{6} (?:blob|commit|tree) ([0-9a-f]{4,64})\t([^\t\0]+)")
 _HOW = "send the output of `git ls-tree -r HEAD`, with curl's --data-binary"

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, OuterRef
 
-from accounts import sql
+from accounts.base import sql
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import access
-from memory.history import FADED, Change
-from memory.lifecycle import curve, strength
+from memory import access, strength
+from memory.changes.history import FADED, Change
 from memory.models import Engram, Flag, Namespace, Status
+from memory.strength import curve
 
 BATCH = 5000
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from accounts.namespace_names import EVERY
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import namespaces
+from memory.access import namespaces
 from memory.models import TaskRun
 
 

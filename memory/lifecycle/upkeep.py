@@ -7,18 +7,20 @@ from django.apps import apps
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from accounts import idempotency, members, sql
+from accounts import idempotency, members
+from accounts.base import sql
 from accounts.models import AuditEntry, Membership, StoredReply, Team, TenantModel
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import access, quota
+from memory import access
+from memory.access import quota
+from memory.changes.history import Change
 from memory.erasure import purging
 from memory.graph.queue import remove_mentions
-from memory.history import Change
 from memory.models import Document, Engram, Mention, Namespace, Session, Status, Use
+from memory.writing.sessions import IDLE_SESSION
 
 UNDO_PERIOD = timedelta(days=30)
-IDLE_SESSION = timedelta(hours=8)
 USES_KEPT = timedelta(days=30)
 BATCH = 500
 

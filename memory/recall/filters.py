@@ -6,13 +6,13 @@ from typing import Annotated, Self
 from django.utils import timezone
 from pydantic import Field, model_validator
 
-from accounts.errors import Invalid
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.errors import Invalid
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal
-from memory import fields
+from memory.access.namespaces import NamespaceNames
 from memory.kinds import Kind
-from memory.namespaces import NamespaceNames
 from memory.search.scope import Scope
+from memory.text import fields
 
 SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
 _UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"

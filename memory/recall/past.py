@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from accounts import sql
-from memory.comparison import fingerprint
-from memory.history import typed
+from accounts.base import sql
+from memory.changes.history import typed
 from memory.models import Engram
 from memory.recall.probe import Probe
 from memory.recall.shortlist import Candidate, encode_now
 from memory.search import passages
 from memory.search.scope import Scope
-from memory.terms import terms
+from memory.text.comparison import fingerprint
+from memory.text.terms import terms
 
 Contents = Mapping[int, dict[str, Any]]
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from memory.comparison import fingerprint
-from memory.encoding import Vector, encode_meanwhile, get_encoder
 from memory.recall.query import Query
 from memory.search import statistics
 from memory.search.scope import Scope
-from memory.terms import term_id, terms
+from memory.text.comparison import fingerprint
+from memory.text.encoding import Vector, encode_meanwhile, get_encoder
+from memory.text.terms import term_id, terms
 
 STOP_WORD_WEIGHT = 0.2
 

@@ -7,7 +7,7 @@ import regex
 
 from memory.kinds import Kind
 from memory.recall.dates import Period, find_period
-from memory.terms import fold, stem, terms
+from memory.text.terms import fold, stem, terms
 
 MAX_ALTERNATIVES = 8
 MAX_TERMS = 48

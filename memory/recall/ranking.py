@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from memory.access.namespaces import Space
 from memory.kinds import Kind
-from memory.namespaces import Space
 from memory.recall import past, scoring, signals
 from memory.recall.past import Contents
 from memory.recall.probe import Probe

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from accounts import sql
-from accounts.inputs import EndInstant, Instant
+from accounts.base import sql
+from accounts.base.inputs import EndInstant, Instant
 from accounts.principal import Principal
-from memory import fields
 from memory.kinds import Kind
 from memory.models import Status
+from memory.reading.records import Memory
 from memory.recall.filters import SHOWN, Filters
-from memory.records import Memory
 from memory.search.scope import Scope
-from memory.terms import term_id, terms
+from memory.text import fields
+from memory.text.terms import term_id, terms
 
 _CONDITIONS = {
     "filed_under": """lower(%(filed_under)s) = lower(coalesce(

@@ -1,19 +1,21 @@
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from accounts import tracing
+from accounts.base import tracing
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory import fields, namespaces, records
-from memory.lifecycle import uses
+from memory.access import namespaces
+from memory.reading import records
+from memory.reading.records import Memory
 from memory.recall import past, standing
 from memory.recall.filters import Filters
 from memory.recall.ranking import Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
 from memory.recall.selection import Selection
-from memory.records import Memory
-from memory.redaction import scrub
 from memory.search import passages
+from memory.strength import uses
+from memory.text import fields
+from memory.text.redaction import scrub
 
 SPARE = 3
 """Memories ranked beyond the limit, to take the place of any that their standing lowers."""

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from accounts import sql
-from memory.encoding import get_encoder
+from accounts.base import sql
 from memory.kinds import Kind
 from memory.models import Engram
 from memory.recall.probe import Probe
 from memory.search import keywords, passages, vectors
 from memory.search.scope import Scope
-from memory.terms import term_id, terms
+from memory.text.encoding import get_encoder
+from memory.text.terms import term_id, terms
 
 BY_KEYWORD = 25
 BY_VECTOR = 15

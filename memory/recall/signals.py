@@ -8,13 +8,13 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from memory.encoding.encoder import SIGN_LOSS
 from memory.recall.dates import Period
 from memory.recall.probe import Probe
 from memory.recall.shortlist import Candidate
 from memory.search.bm25 import K1, frequency_factor
 from memory.search.passages import Trait
-from memory.terms import fold, terms
+from memory.text.encoding.encoder import SIGN_LOSS
+from memory.text.terms import fold, terms
 
 Column = NDArray[np.float64]
 Signals = dict[str, Column]

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from memory.lifecycle import curve
 from memory.models import Flag
 from memory.recall.ranking import Ranked
 from memory.recall.scoring import CEILING, RELEVANT, SAME_STATEMENT
+from memory.strength import curve
 
 TIE = 0.02
 """Scores that differ by less than this are ordered by strength."""

@@ -7,17 +7,21 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.errors import Conflict, Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Conflict, Invalid
+from accounts.base.inputs import Input
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, fields, namespaces, records
-from memory.history import CONTENT_FIELDS, Change, typed
+from memory import access
+from memory.access import namespaces
+from memory.changes import proposing
+from memory.changes.history import CONTENT_FIELDS, Change, typed
+from memory.changes.pairs import PAIR_REASONS
 from memory.models import LIVE, Engram, Flag, Status
-from memory.records import Memory
-from memory.review import changes, inbox
-from memory.review.neighbours import PAIR_REASONS
+from memory.reading import records
+from memory.reading.records import Memory
+from memory.review import inbox
+from memory.text import fields
 from memory.writing import NewMemory, drafts, save
 
 Ids = Annotated[list[UUID], Field(min_length=1, max_length=fields.MAX_BATCH)]
@@ -79,7 +83,7 @@ def resolve(principal: Principal, request: Resolutions) -> Changed:
                 raise Conflict(_CHANGED.format(keep.uuid), field="resolutions")
             _approve(change, [keep])
             retire.refresh_from_db()  # Approving its successor may have retired it.
-            changes.supersede(change, [retire], keep, field="resolutions")
+            proposing.supersede(change, [retire], keep, field="resolutions")
         return changed(principal, change.id, engrams)
 
 
@@ -159,11 +163,11 @@ def _carry_out(change: Change, proposals: QuerySet[Flag]) -> None:
             change.set_state(
                 [proposal.other], "approved", status=Status.ACTIVE, held=False, reviewed=True
             )
-            changes.supersede(change, [engram], proposal.other, field="ids")
-        elif proposal.details["action"] == changes.FORGET:
+            proposing.supersede(change, [engram], proposal.other, field="ids")
+        elif proposal.details["action"] == proposing.FORGET:
             change.set_state([engram], "forgotten", status=Status.FORGOTTEN)
         elif proposal.details["version"] == engram.version:
-            changes.edit(change, engram, typed(proposal.details["content"]))
+            proposing.edit(change, engram, typed(proposal.details["content"]))
         else:
             raise Conflict(
                 f"{engram.uuid} has changed since this edit was proposed; reject the edit.",

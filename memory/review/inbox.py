@@ -9,14 +9,16 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, fields, records
+from memory import access
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Flag, Status
-from memory.records import Memory
+from memory.reading import records
+from memory.reading.records import Memory
+from memory.text import fields
 
 Waiting = Literal["new", "pending", "conflict", "duplicate", "disputed", "stale", "proposed"]
 

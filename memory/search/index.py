@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from accounts import sql
-from memory.encoding import get_encoder
+from accounts.base import sql
 from memory.models import Embedding, Engram, Posting
 from memory.search import vectors
 from memory.search.bm25 import frequency_factor
 from memory.search.passages import Passage, passages_of
 from memory.search.statistics import DRAWS, EVERY_PASSAGE
-from memory.terms import term_id
+from memory.text.encoding import get_encoder
+from memory.text.terms import term_id
 
 Entry = tuple[Engram, Sequence[Passage]]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from accounts import sql
+from accounts.base import sql
 from memory.search.scope import Scope
 from memory.search.statistics import Statistics
 

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 import numpy as np
 import regex
 
-from memory.encoding import Encoding, Vector, encode_meanwhile
 from memory.models import Engram
-from memory.terms import term_id, terms
+from memory.text.encoding import Encoding, Vector, encode_meanwhile
+from memory.text.terms import term_id, terms
 
 MAX_PASSAGE_CHARS = 500
 

@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Team
 from accounts.tenancy import enter_team
-from memory.encoding import get_encoder
 from memory.graph import meanings
 from memory.models import Embedding, Engram, IndexState
 from memory.search import index
 from memory.search.passages import passages_of
+from memory.text.encoding import get_encoder
 
 BATCH = 100
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from accounts import sql
+from accounts.base import sql
 from memory.kinds import Kind
 
 _ALL_KINDS = frozenset(Kind)

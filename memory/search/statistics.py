@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from accounts import sql
+from accounts.base import sql
 from memory.search.scope import Scope
 
 DRAWS = 2**31

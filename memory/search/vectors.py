@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import connection
 
-from accounts import sql
-from memory.encoding import Vector, get_encoder
+from accounts.base import sql
 from memory.search import statistics
 from memory.search.scope import Scope
+from memory.text.encoding import Vector, get_encoder
 
 EXACT_UP_TO = 1500
 """Passages. Measured: around here an exact scan takes as long as an HNSW search."""

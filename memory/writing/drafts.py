@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memory.comparison import fingerprint
-from memory.inference import infer_kind
 from memory.models import Engram
-from memory.redaction import Redaction, scrub
 from memory.search.passages import Passage, passages_of
+from memory.text.comparison import fingerprint
+from memory.text.inference import infer_kind
+from memory.text.redaction import Redaction, scrub
 from memory.writing.inputs import NewMemory
 
 

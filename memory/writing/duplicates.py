@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q
 
-from accounts import sql
+from accounts.base import sql
 from accounts.principal import Principal
-from memory.comparison import MIN_COSINE, Relation, relate
-from memory.history import has_faded
+from memory.changes.history import has_faded
+from memory.changes.pairs import NEAREST
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Tombstone
-from memory.review.neighbours import NEAREST
 from memory.search import vectors
 from memory.search.scope import Scope
+from memory.text.comparison import MIN_COSINE, Relation, relate
 from memory.writing.drafts import Draft
 
 _SAME_TEXT = """

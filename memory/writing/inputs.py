@@ -3,10 +3,10 @@ from uuid import UUID
 
 from pydantic import Field, field_validator
 
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.namespace_names import NamespaceName
-from memory import fields
 from memory.kinds import Kind
+from memory.text import fields
 
 
 class NewMemory(Input):

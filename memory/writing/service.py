@@ -7,22 +7,24 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from accounts import sql
-from accounts.errors import ServiceError
+from accounts.base import sql
+from accounts.base.errors import ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access, namespaces, quota, records, sessions
-from memory.fields import MAX_TAGS
+from memory import access
+from memory.access import namespaces, quota
+from memory.changes import pairs, proposing
+from memory.changes.history import Change
 from memory.graph import queue
-from memory.history import Change
 from memory.kinds import Kind
-from memory.lifecycle import reinforcement
 from memory.models import Engram, Status
-from memory.records import Memory
-from memory.redaction import Redaction
-from memory.review import changes, neighbours
+from memory.reading import records
+from memory.reading.records import Memory
 from memory.search import index
-from memory.writing import duplicates
+from memory.strength import reinforcement
+from memory.text.fields import MAX_TAGS
+from memory.text.redaction import Redaction
+from memory.writing import duplicates, sessions
 from memory.writing.drafts import Draft, prepare
 from memory.writing.inputs import NewBatch, NewMemory
 
@@ -83,8 +85,8 @@ def save(
                     _repeat(change, draft)
     for draft in created:
         if draft.engram.kind != Kind.EPISODE:
-            found = neighbours.compare(draft.engram, draft.passages[0].vector, only_older=True)
-            neighbours.raise_flags(draft.engram, found)
+            found = pairs.compare(draft.engram, draft.passages[0].vector, only_older=True)
+            pairs.raise_flags(draft.engram, found)
             draft.conflicts, draft.similar = found.conflicts, found.similar
     return change.id
 
@@ -146,7 +148,7 @@ def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> N
 def _supersede(change: Change, draft: Draft) -> None:
     if draft.new.supersedes:
         replaced = access.lock(change.principal, draft.new.supersedes, field="supersedes")
-        changes.supersede(change, replaced, draft.engram, field="supersedes")
+        proposing.supersede(change, replaced, draft.engram, field="supersedes")
 
 
 def _repeat(change: Change, draft: Draft) -> None:
@@ -163,7 +165,7 @@ def _repeat(change: Change, draft: Draft) -> None:
             or engram.namespace.is_private
             or Scope.ADMIN in change.principal.scopes
         ):
-            changes.edit(change, engram, additions)
+            proposing.edit(change, engram, additions)
 
 
 def _additions(draft: Draft) -> dict[str, Any]:

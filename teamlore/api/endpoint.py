@@ -14,8 +14,8 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts import idempotency
-from accounts.errors import Invalid, UnsupportedMedia
-from accounts.inputs import Input, printable
+from accounts.base.errors import Invalid, UnsupportedMedia
+from accounts.base.inputs import Input, printable
 from accounts.principal import Principal
 from teamlore.api import problems
 from teamlore.schemas import flat_schema

@@ -4,9 +4,12 @@ from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from memory import editing, reading, timeline, undo, writing
-from memory.lifecycle.feedback import Feedback, give_feedback
-from memory.records import Memory
+from memory import writing
+from memory.changes import editing, undo
+from memory.changes.feedback import Feedback, give_feedback
+from memory.reading import timeline
+from memory.reading.listing import MemoryListing, get_memory, list_memories
+from memory.reading.records import Memory
 from teamlore.api.endpoint import endpoint, next_page
 
 
@@ -16,10 +19,10 @@ class MemoryList(BaseModel):
 
 
 class MemoriesView(APIView):
-    @endpoint("list_memories", {200: MemoryList}, query=reading.MemoryListing)
-    def get(self, principal: Principal, listing: reading.MemoryListing) -> MemoryList:
+    @endpoint("list_memories", {200: MemoryList}, query=MemoryListing)
+    def get(self, principal: Principal, listing: MemoryListing) -> MemoryList:
         """List memories, newest first. Without `status`, those in use: active and pending."""
-        page = reading.list_memories(principal, listing)
+        page = list_memories(principal, listing)
         return MemoryList(results=page.results, next=next_page(self.request, page.next_cursor))
 
     @endpoint(
@@ -51,7 +54,7 @@ class MemoryView(APIView):
     @endpoint("get_memory", {200: Memory})
     def get(self, principal: Principal, id: UUID) -> Memory:
         """Get a memory in any status."""
-        return reading.get_memory(principal, id)
+        return get_memory(principal, id)
 
     @endpoint("edit_memory", {200: editing.Edited}, body=editing.MemoryEdit, idempotent=True)
     def patch(self, principal: Principal, edit: editing.MemoryEdit, id: UUID) -> editing.Edited:

@@ -1,10 +1,10 @@
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from memory import organising, policies
 from memory.lifecycle import anchors, runs
-from memory.organising import OneNamespace, Redirection
-from memory.policies import NamespaceDetails, NamespaceList, Policy
+from memory.organising import policies, rearranging
+from memory.organising.policies import NamespaceDetails, NamespaceList, Policy
+from memory.organising.rearranging import OneNamespace, Redirection
 from memory.review.decisions import Changed, Relocation
 from teamlore.api.endpoint import endpoint
 
@@ -25,35 +25,35 @@ class RenameView(APIView):
     @endpoint("rename_namespace", {200: NamespaceDetails}, body=Redirection, idempotent=True)
     def post(self, principal: Principal, request: Redirection) -> NamespaceDetails:
         """Rename a namespace. The old name stays as an alias."""
-        return organising.rename(principal, request)
+        return rearranging.rename(principal, request)
 
 
 class MergeView(APIView):
-    @endpoint("merge_namespace", {200: organising.Merged}, body=Redirection, idempotent=True)
-    def post(self, principal: Principal, request: Redirection) -> organising.Merged:
+    @endpoint("merge_namespace", {200: rearranging.Merged}, body=Redirection, idempotent=True)
+    def post(self, principal: Principal, request: Redirection) -> rearranging.Merged:
         """Move all of one namespace into another, which takes its names as aliases."""
-        return organising.merge(principal, request)
+        return rearranging.merge(principal, request)
 
 
 class DeleteView(APIView):
     @endpoint("delete_namespace", {200: NamespaceDetails}, body=OneNamespace, idempotent=True)
     def post(self, principal: Principal, request: OneNamespace) -> NamespaceDetails:
         """Hide a namespace now, and remove it for good after 30 days."""
-        return organising.delete(principal, request)
+        return rearranging.delete(principal, request)
 
 
 class RestoreView(APIView):
     @endpoint("restore_namespace", {200: NamespaceDetails}, body=OneNamespace, idempotent=True)
     def post(self, principal: Principal, request: OneNamespace) -> NamespaceDetails:
         """Bring back a namespace that was deleted or merged in the last 30 days."""
-        return organising.restore(principal, request)
+        return rearranging.restore(principal, request)
 
 
 class MoveView(APIView):
     @endpoint("move_memories", {200: Changed}, body=Relocation, idempotent=True)
     def post(self, principal: Principal, request: Relocation) -> Changed:
         """Move memories to another team namespace. They keep their ids."""
-        return organising.move(principal, request)
+        return rearranging.move(principal, request)
 
 
 class TreeView(APIView):

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 from rest_framework import exceptions
 
-from accounts.errors import Problem, ServiceError, Unauthenticated, Unavailable
+from accounts.base.errors import Problem, ServiceError, Unauthenticated, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 DATABASE_AWAY = "The database is not answering; try again shortly."

@@ -3,10 +3,10 @@ from pydantic import BaseModel, Field
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from memory import documents
 from memory.briefing import Briefing, BriefingRequest, brief
 from memory.recall import RecallRequest, RecallResults, recall
 from memory.search import reembedding
+from memory.sources import documents
 from teamlore.api.endpoint import endpoint
 
 

@@ -7,8 +7,8 @@ from rest_framework.views import APIView
 from accounts import invitations, keys, members
 from accounts.oauth import connections
 from accounts.principal import Principal
-from memory import audit_log
-from memory.consumption import Consumption, get_consumption
+from memory.reports import audit_log
+from memory.reports.consumption import Consumption, get_consumption
 from teamlore.api.endpoint import endpoint, next_page
 
 

@@ -13,7 +13,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from accounts import invitations
-from accounts.errors import NotFound, RateLimited, Unavailable
+from accounts.base.errors import NotFound, RateLimited, Unavailable
 from teamlore.dashboard import errors
 
 INVITATION = "invitation"

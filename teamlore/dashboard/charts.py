@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from memory.lifecycle.curve import FADED
+from memory.strength.curve import FADED
 
 GAP = 0.25
 """Of a bar's slot."""

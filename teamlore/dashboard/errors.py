@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 
-from accounts.errors import Forbidden, NotFound, RateLimited, ServiceError, Unavailable
+from accounts.base.errors import Forbidden, NotFound, RateLimited, ServiceError, Unavailable
 from teamlore.api import problems
 
 View = Callable[..., HttpResponseBase]

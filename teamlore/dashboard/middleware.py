@@ -2,8 +2,8 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 
-from accounts.errors import Invalid
-from accounts.inputs import printable
+from accounts.base.errors import Invalid
+from accounts.base.inputs import printable
 from teamlore.dashboard import errors
 
 View = Callable[[HttpRequest], HttpResponse]

@@ -15,10 +15,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from accounts import teams, throttling
+from accounts import teams
 from accounts.authentication import principal_of_member
-from accounts.errors import NotFound
+from accounts.base.errors import NotFound
 from accounts.models import Membership, User
+from accounts.plans import throttling
 from accounts.principal import Principal, Scope
 from teamlore.dashboard import errors
 

@@ -19,16 +19,16 @@ from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership, Plan
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from ingest import maintenance
-from ingest.jobs import running
+from ingest.documents.submitting import NewIngest, submit
 from ingest.jobs.reports import JobReport, get_job
-from ingest.jobs.submitting import NewIngest, submit
-from memory import editing, policies
+from ingest.workers import maintenance, running
+from memory.changes import editing
+from memory.changes.feedback import Feedback, give_feedback
 from memory.lifecycle import anchors
-from memory.lifecycle.feedback import Feedback, give_feedback
 from memory.models import ActiveDay, Engram, Event, Reinforcement, Use
+from memory.organising import policies
+from memory.reading.records import Memory
 from memory.recall import RecallRequest, recall
-from memory.records import Memory
 from memory.review import decisions
 from memory.writing import NewBatch, NewMemory, remember, remember_batch
 

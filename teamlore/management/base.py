@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from teamlore import metrics, startup
+from teamlore.ops import metrics, startup
 
 
 class DatabaseCommand(BaseCommand):

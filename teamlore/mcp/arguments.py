@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from accounts.inputs import Input
-from memory import fields
+from accounts.base.inputs import Input
+from memory.text import fields
 
 _UNSET = (None, "", "null")
 

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import mcp_types as types
 from pydantic_core import to_jsonable_python
 
-from accounts.errors import ServiceError
-from accounts.inputs import Input
+from accounts.base.errors import ServiceError
+from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal
 from memory.models import Status

@@ -16,13 +16,13 @@ from starlette.responses import Response
 from starlette.types import Message, Send
 
 from accounts.admission import admit
-from accounts.errors import Unavailable
-from memory.redaction import scrub
-from teamlore import threads
+from accounts.base.errors import Unavailable
+from memory.text.redaction import scrub
 from teamlore.api import problems
 from teamlore.mcp.dialect import Caller, Dialect
 from teamlore.mcp.dialects import DIALECTS
 from teamlore.mcp.server import CALLER, build_server
+from teamlore.server import threads
 
 NAMESPACE_HEADER = "Teamlore-Namespace"
 """Stands for `?namespace=`, for a client that can work out a header but not a URL."""

@@ -10,11 +10,12 @@ from django.db import InterfaceError, OperationalError
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
-from accounts.errors import ServiceError, Unavailable
-from accounts.inputs import printable
-from teamlore import __version__, threads
+from accounts.base.errors import ServiceError, Unavailable
+from accounts.base.inputs import printable
+from teamlore import __version__
 from teamlore.api import problems
 from teamlore.mcp.dialect import Caller, Dialect, Resources
+from teamlore.server import threads
 
 CALLER = "teamlore.caller"
 

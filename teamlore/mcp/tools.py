@@ -7,8 +7,8 @@ from typing import Any, get_type_hints
 
 import mcp_types as types
 
-from accounts.errors import Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
 from accounts.principal import Principal
 from teamlore.mcp.arguments import coerce
 from teamlore.schemas import flat_schema

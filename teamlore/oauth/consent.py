@@ -16,9 +16,9 @@ from oauth2_provider.settings import oauth2_settings
 from oauthlib.common import add_params_to_uri
 
 from accounts import teams
-from accounts.errors import Invalid
+from accounts.base.errors import Invalid
 from accounts.oauth import clients, connections, resources
-from memory import policies
+from memory.organising import policies
 from teamlore.dashboard import errors, pages
 
 Credentials = dict[str, Any]

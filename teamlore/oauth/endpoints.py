@@ -12,9 +12,11 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from oauth2_provider import views as toolkit
 
-from accounts import keys, sql, throttling
-from accounts.errors import Invalid, RateLimited
+from accounts import keys
+from accounts.base import sql
+from accounts.base.errors import Invalid, RateLimited
 from accounts.oauth import clients, resources
+from accounts.plans import throttling
 
 REGISTRATIONS_A_MINUTE = 30
 TOKEN_CALLS_A_MINUTE = 600

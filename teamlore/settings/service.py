@@ -101,10 +101,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "json": {"()": "teamlore.logs.JsonFormatter"},
-        "plain": {"()": "teamlore.logs.PlainFormatter"},
+        "json": {"()": "teamlore.ops.logs.JsonFormatter"},
+        "plain": {"()": "teamlore.ops.logs.PlainFormatter"},
     },
-    "filters": {"exceptions": {"()": "teamlore.logs.OnlyExceptions"}},
+    "filters": {"exceptions": {"()": "teamlore.ops.logs.OnlyExceptions"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

@@ -57,7 +57,7 @@ if _issuer := env.url("TEAMLORE_OIDC_ISSUER", "https", "http"):
     }
 
 _mail = urlsplit(env.url("TEAMLORE_EMAIL_URL", "smtp", "smtps"))
-EMAIL_BACKEND = "teamlore.mail.PrintedMail"
+EMAIL_BACKEND = "teamlore.ops.mail.PrintedMail"
 DEFAULT_FROM_EMAIL = env.text("TEAMLORE_EMAIL_FROM", f"teamlore@{urlsplit(PUBLIC_URL).hostname}")
 if _mail.scheme:
     EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from accounts import keys
-from accounts.errors import Forbidden, Invalid, NotFound
+from accounts.base.errors import Forbidden, Invalid, NotFound
 from accounts.models import ApiKey, AuditEntry, Membership, User
 from tests.support import Caller, database_dump, fields_at_fault, texts
 

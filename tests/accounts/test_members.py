@@ -2,7 +2,7 @@ import pytest
 from django.core import mail
 
 from accounts import invitations
-from accounts.errors import Forbidden, NotFound, QuotaFull
+from accounts.base.errors import Forbidden, NotFound, QuotaFull
 from accounts.models import User
 from tests.support import Caller, TestTeam, an_email, database_dump, in_parallel, texts
 

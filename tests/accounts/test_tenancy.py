@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 from django.db import ProgrammingError, connection, transaction
 
-from accounts import sql
+from accounts.base import sql
 from accounts.tenancy import enter_team
 from memory.models import Engram, Namespace
 

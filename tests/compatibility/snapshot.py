@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.service import running_service
 from teamlore import __version__
+from tests.compatibility.imports import used_by_doors
 
 RELEASES = Path(__file__).with_name("releases")
 QUESTION = "Should I use npm to install packages?"
@@ -61,8 +62,8 @@ def main():
     folder.mkdir(parents=True)
     with running_service() as service:
         from accounts.authentication import authenticate
-        from ingest import maintenance
         from ingest.exporting import ExportRequest, export
+        from ingest.workers import maintenance
         from teamlore.postgres.backups import back_up
 
         api = service.new_team()
@@ -75,6 +76,7 @@ def main():
         (folder / "database.dump.gz").write_bytes(gzip.compress(dump.read_bytes(), mtime=0))
         dump.unlink()
         (folder / "key.txt").write_text(f"{api.key}\n")  # It opens nothing but this dump.
+        (folder / "imports.json").write_text(json.dumps(used_by_doors()) + "\n")
         for name, schema in [("openapi", api_schema()), ("tools", tool_schemas())]:
             (folder / f"{name}.json").write_text(json.dumps(schema, sort_keys=True) + "\n")
 

@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from accounts.errors import Invalid, NotFound
+from accounts.base.errors import Invalid, NotFound
 from tests.support import Caller, an_email
 
 

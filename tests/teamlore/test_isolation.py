@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ingest import maintenance
+from ingest.workers import maintenance
 from teamlore.api import team as team_routes
 from teamlore.api.urls import urlpatterns
 from teamlore.mcp import native

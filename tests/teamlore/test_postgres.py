@@ -3,7 +3,7 @@ from django.conf import settings
 from django.db import OperationalError, connection
 from psycopg.errors import LockNotAvailable
 
-from accounts import sql
+from accounts.base import sql
 from teamlore.local.servers import connect_as_superuser
 from teamlore.postgres import base
 

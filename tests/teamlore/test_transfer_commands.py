@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import CommandError, call_command
 
-from ingest.jobs import running
+from ingest.workers import running
 from tests.support import texts
 
 

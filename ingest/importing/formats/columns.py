@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from accounts.inputs import printable
+from accounts.base.inputs import printable
 from ingest.importing.formats.entries import Entry, keyword, number, refused, several, the_rest
 from memory.kinds import Kind
 from memory.models import Status

@@ -10,7 +10,7 @@ import charset_normalizer
 
 from ingest.importing import limits
 from ingest.importing.formats.entries import Reading
-from ingest.jobs.submitting import looks_binary
+from ingest.interchange.texts import looks_binary
 
 _BLOCK = 2**18
 _WESTERN = "cp1252"

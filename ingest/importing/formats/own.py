@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ingest.importing import limits, records
+from ingest.importing import limits
 from ingest.importing.formats.entries import Entries, Entry, Reading, refused
 from ingest.importing.formats.shapes import Item
+from ingest.interchange import records
 
 
 def is_header(value: Any) -> bool:

@@ -20,7 +20,7 @@ from ingest.importing.formats.entries import (
     succession,
     the_rest,
 )
-from memory.entities import SOURCE_ENTITY
+from memory.dialects.entities import SOURCE_ENTITY
 from memory.kinds import Kind
 from memory.models import Status
 

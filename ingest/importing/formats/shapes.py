@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import Any, NamedTuple
 
-from accounts.inputs import printable
+from accounts.base.inputs import printable
 from ingest.importing.formats import columns, mem0, mnemo, pensyve, plur
 from ingest.importing.formats.entries import Entries, Entry, Reading, refused
-from memory.secrets import redact_json
+from memory.text.secrets import redact_json
 
 _LISTS = {"results", "memories", "engrams", "episodes", "data", "items", "records", "rows"}
 _LISTS |= {"rules", "entries", "facts", "notes", "lessons", "learnings", "guidelines"}

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from accounts.errors import Invalid
-from accounts.inputs import printable
-from ingest.formulas import unguarded
+from accounts.base.errors import Invalid
+from accounts.base.inputs import printable
 from ingest.importing import limits
 from ingest.importing.formats import columns
 from ingest.importing.formats.decoding import lines_of
 from ingest.importing.formats.entries import Entries, Reading, keyword, refused
+from ingest.interchange.formulas import unguarded
 from memory.kinds import Kind
-from memory.secrets import redact
+from memory.text.secrets import redact
 
 HEADER_WITHIN = 30
 _DELIMITERS = "\t;,|"

@@ -10,11 +10,11 @@ from typing import IO, Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from accounts.inputs import printable
+from accounts.base.inputs import printable
 from ingest.importing import limits
 from ingest.importing.formats import tables
 from ingest.importing.formats.entries import Entries, Reading
-from memory.secrets import redact
+from memory.text.secrets import redact
 
 MAX_ROWS = 1_048_576
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, RuntimeError)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from accounts import sql
-from accounts.errors import Invalid, QuotaFull
-from ingest.importing import records
+from accounts.base import sql
+from accounts.base.errors import Invalid, QuotaFull
 from ingest.importing.storing import graph, memories, relations, sources
 from ingest.importing.storing.step import Step
+from ingest.interchange import records
 from ingest.jobs.import_reports import MAX_LISTED
 from ingest.models import Import, ImportRow, Job, Outcome
-from memory import quota
+from memory.access import quota
 from memory.graph import linking
 
 _STORE: dict[str, Callable[[Step, list[Any]], None]] = {

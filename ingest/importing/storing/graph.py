@@ -4,16 +4,16 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from accounts import sql
+from accounts.base import sql
 from accounts.namespace_names import EVERY
-from ingest.exporting.reach import Reach
-from ingest.importing.records import ConceptRecord, EdgeRecord, MentionRecord
 from ingest.importing.storing.step import NOT_NEW, THERE_ALREADY, Rows, Step
+from ingest.interchange.reach import Reach
+from ingest.interchange.records import ConceptRecord, EdgeRecord, MentionRecord
 from ingest.models import Outcome
-from memory.encoding import get_encoder
 from memory.graph import labels, meanings
 from memory.graph.queue import lock_graph
 from memory.models import Concept, Document, Edge, Engram, Mention
+from memory.text.encoding import get_encoder
 
 _KNOWN = """
     SELECT wanted.key, m.* FROM unnest(%s::text[]) wanted(key), LATERAL (

@@ -8,21 +8,21 @@ from itertools import islice
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from accounts import sql
-from ingest.importing.records import MemoryRecord
+from accounts.base import sql
 from ingest.importing.storing import pasts, repeats
 from ingest.importing.storing.step import Rows, Step
+from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
-from memory import quota
-from memory.comparison import fingerprint
-from memory.history import CONTENT_FIELDS, RETIRED
-from memory.inference import infer_kind
+from memory.access import quota
+from memory.access.namespaces import Space
+from memory.changes import pairs
+from memory.changes.history import CONTENT_FIELDS, RETIRED
 from memory.kinds import Kind
 from memory.models import LIVE, Document, Engram, Session, Status
-from memory.namespaces import Space
-from memory.review import neighbours
 from memory.search import index
 from memory.search.passages import Passage, passages_of
+from memory.text.comparison import fingerprint
+from memory.text.inference import infer_kind
 from memory.writing.service import join_session
 
 AT_A_TIME = 20
@@ -142,5 +142,5 @@ def _insert(step: Step, encoded: list[tuple[_Arrival, list[Passage]]]) -> None:
         engram = one.engram
         # Our own export brings its flags with it.
         if one.record.events is None and engram.status in LIVE and engram.kind != Kind.EPISODE:
-            found = neighbours.compare(engram, passages[0].vector, only_older=True)
-            neighbours.raise_flags(engram, found)
+            found = pairs.compare(engram, passages[0].vector, only_older=True)
+            pairs.raise_flags(engram, found)

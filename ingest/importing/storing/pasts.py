@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from django.utils import timezone
 
-from accounts import sql
-from ingest.importing.records import MemoryRecord, ReinforcementRecord
+from accounts.base import sql
 from ingest.importing.storing.step import Step
-from memory.history import CONTENT_FIELDS, IMPORTED, RETIRED, Change, imported_change, plain
-from memory.lifecycle import curve
+from ingest.interchange.records import MemoryRecord, ReinforcementRecord
+from memory.changes.history import CONTENT_FIELDS, IMPORTED, RETIRED, Change, imported_change, plain
 from memory.models import Engram, Event, Reinforcement, Strength, Version
+from memory.strength import curve
 
 _WEAKEST = 0.15  # Any less, and the next sweep would archive what was in use there.
 

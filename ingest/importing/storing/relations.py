@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ingest.importing.records import FlagRecord, LinkRecord
 from ingest.importing.storing.step import NOT_NEW, Rows, Step
+from ingest.interchange.records import FlagRecord, LinkRecord
 from ingest.models import Outcome
 from memory.models import Derivation, Engram, Flag, Status
 

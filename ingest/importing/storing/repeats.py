@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from accounts import sql
-from ingest.importing.records import MemoryRecord
+from accounts.base import sql
 from ingest.importing.storing.step import THERE_ALREADY, Step
+from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
-from memory.history import taken_back
+from memory.changes.history import taken_back
 from memory.kinds import Kind
 from memory.models import LIVE, Engram
 from memory.writing.duplicates import about_the_same

@@ -2,10 +2,11 @@
 
 from django.utils import timezone
 
-from accounts import plans, usage
 from accounts.models import Usage
 from accounts.namespace_names import DEFAULT, PRIVATE
-from ingest.importing.records import (
+from accounts.plans import quotas, usage
+from ingest.importing.storing.step import THERE_ALREADY, Rows, Step
+from ingest.interchange.records import (
     DEFAULT_POLICY,
     DOCUMENT_FIELDS,
     SESSION_FIELDS,
@@ -13,10 +14,11 @@ from ingest.importing.records import (
     NamespaceRecord,
     SessionRecord,
 )
-from ingest.importing.storing.step import THERE_ALREADY, Rows, Step
 from ingest.models import Job, JobStatus, Outcome
-from memory import documents, namespaces, policies
+from memory.access import namespaces
 from memory.models import ActiveDay, Chunk, Document, Engram, Namespace, Session
+from memory.organising import policies
+from memory.sources import documents
 
 
 def store_namespaces(step: Step, rows: Rows[NamespaceRecord]) -> None:
@@ -142,7 +144,7 @@ def _save_with_job(step: Step, document: Document, record: DocumentRecord) -> No
     job.steps_done = steps if record.chunks_read is None else min(record.chunks_read, steps)
     job.status = JobStatus.COMPLETED if job.is_done else JobStatus.CANCELLED
     if not job.is_done:
-        plans.require_words(step.team_id, document.words)
+        quotas.require_words(step.team_id, document.words)
         usage.add(step.sender, Usage.Meter.INGESTED_WORDS, document.words)
         job.needs_approval = 0 < document.namespace.approve_above_words < document.words
     job.save()

@@ -7,16 +7,16 @@ from uuid import UUID
 
 from django.db.models import Model
 
-from accounts import sql
-from accounts.errors import Forbidden
+from accounts.base import sql
+from accounts.base.errors import Forbidden
 from accounts.models import Team
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Scope
-from ingest.importing.records import Record
+from ingest.interchange.records import Record
 from ingest.models import Import, ImportRow, Outcome
-from memory import namespaces
+from memory.access import namespaces
 from memory.models import Namespace
-from memory.terms import term_id
+from memory.text.terms import term_id
 
 R = TypeVar("R", bound=Record)
 Rows = Sequence[tuple[ImportRow, R]]

@@ -4,11 +4,12 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from accounts.errors import Invalid
+from accounts.base.errors import Invalid
+from ingest.documents.submitting import NewIngest, submit
+from ingest.documents.uploads import read_document
 from ingest.jobs import control, reports
-from ingest.jobs.submitting import NewIngest, submit
-from ingest.uploads import read_document
-from memory import activity, policies
+from memory.organising import policies
+from memory.reports import activity
 from teamlore.dashboard.pages import Visit, page
 
 PAGE = 30

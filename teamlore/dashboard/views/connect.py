@@ -4,7 +4,7 @@ from uuid import UUID
 from django.http import HttpResponse
 
 from accounts import keys
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
 from teamlore.dashboard import client_setup
 from teamlore.dashboard.pages import Visit, page

@@ -4,9 +4,11 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from memory import policies, reading, writing
+from memory import writing
 from memory.kinds import Kind
 from memory.models import Status
+from memory.organising import policies
+from memory.reading import listing
 from memory.recall import RecallRequest, recall
 from teamlore.dashboard.pages import Visit, page
 
@@ -43,7 +45,7 @@ def said_of(written: writing.Written) -> str:
 
 def _browse(visit: Visit) -> dict[str, Any]:
     filters = visit.fields("namespace", "kind", "tag", "status", "cursor") | {"limit": PAGE}
-    found = reading.list_memories(visit.principal, reading.MemoryListing.parse(filters))
+    found = listing.list_memories(visit.principal, listing.MemoryListing.parse(filters))
     return {"memories": found.results, "next_page": visit.next_page(found.next_cursor)}
 
 

@@ -6,11 +6,13 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.utils import timezone
 
-from memory import editing, reading, timeline, writing
+from memory import writing
+from memory.changes import editing
 from memory.erasure import purging
 from memory.kinds import Kind
-from memory.provenance import get_provenance
-from memory.records import Memory
+from memory.reading import listing, timeline
+from memory.reading.records import Memory
+from memory.reports.provenance import get_provenance
 from memory.review import decisions
 from teamlore.dashboard import charts
 from teamlore.dashboard.pages import Visit, counted, page
@@ -24,7 +26,7 @@ def memory(visit: Visit, id: UUID) -> HttpResponse:
     provenance = get_provenance(visit.principal, id)
     return visit.show(
         "memory",
-        memory=reading.get_memory(visit.principal, id),
+        memory=listing.get_memory(visit.principal, id),
         history=timeline.get_history(visit.principal, id),
         provenance=provenance,
         curve=charts.curve(provenance.strengths, timezone.now().date()),
@@ -33,7 +35,7 @@ def memory(visit: Visit, id: UUID) -> HttpResponse:
 
 @page("GET")
 def editor(visit: Visit, id: UUID) -> HttpResponse:
-    return visit.show("editor", memory=reading.get_memory(visit.principal, id), kinds=Kind.values)
+    return visit.show("editor", memory=listing.get_memory(visit.principal, id), kinds=Kind.values)
 
 
 @page("POST")
@@ -69,7 +71,7 @@ def restore(visit: Visit, id: UUID) -> HttpResponse:
 
 @page("POST")
 def supersede(visit: Visit, id: UUID) -> HttpResponse:
-    old, began = reading.get_memory(visit.principal, id), timezone.now()
+    old, began = listing.get_memory(visit.principal, id), timezone.now()
     kept = old.model_dump(include={"namespace", "kind", "entity", "tags"})
     new = writing.NewMemory.parse(visit.fields("text") | kept | {"supersedes": [id]})
     written = writing.remember(visit.principal, new)
@@ -90,7 +92,7 @@ def purge(visit: Visit, id: UUID) -> HttpResponse:
     request = purging.Purge(dry_run=visit.request.method == "GET")
     purged = purging.purge_memory(visit.principal, id, request)
     if request.dry_run:
-        return visit.show("purge", memory=reading.get_memory(visit.principal, id), purged=purged)
+        return visit.show("purge", memory=listing.get_memory(visit.principal, id), purged=purged)
     return visit.done(f"Purged {counted(len(purged.purged))}.", to=visit.url("memories"))
 
 

@@ -1,9 +1,9 @@
 from django.http import HttpResponse
 
-from memory import policies
 from memory.briefing import BriefingRequest, brief
-from memory.insights import get_insights
 from memory.lifecycle.runs import list_runs
+from memory.organising import policies
+from memory.reports.insights import get_insights
 from teamlore.dashboard import charts
 from teamlore.dashboard.pages import Visit, page
 

@@ -2,7 +2,8 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from memory import policies, undo
+from memory.changes import undo
+from memory.organising import policies
 from memory.review import decisions, inbox
 from teamlore.dashboard.pages import Visit, counted, page
 

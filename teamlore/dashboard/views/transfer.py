@@ -2,9 +2,9 @@ from uuid import UUID
 
 from django.http import HttpResponse, HttpResponseBase
 
-from accounts.errors import Invalid
+from accounts.base.errors import Invalid
 from ingest import exporting, importing
-from memory import policies
+from memory.organising import policies
 from teamlore.api.transfer import as_download
 from teamlore.dashboard.pages import Visit, counted, page
 

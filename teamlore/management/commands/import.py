@@ -8,7 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from accounts import teams
-from accounts.inputs import printable
+from accounts.base.inputs import printable
 from accounts.principal import Principal
 from ingest.importing import ImportOptions, submit_import, undo_import
 from ingest.importing.dates import DateOrder

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from accounts import teams
-from ingest import maintenance
+from ingest.workers import maintenance
 from memory.lifecycle import runs
 from teamlore.management.base import DatabaseCommand
 

@@ -8,8 +8,8 @@ from django.db import DatabaseError, OperationalError, connection
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from memory.search import vectors
-from teamlore import startup
 from teamlore.management.base import DatabaseCommand
+from teamlore.ops import startup
 
 TRIES = 20
 PAUSE_SECONDS = 3

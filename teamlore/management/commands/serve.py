@@ -7,9 +7,10 @@ import uvicorn
 from django.core.management.base import CommandParser
 from prometheus_client import REGISTRY
 
-from teamlore import health, metrics, startup
 from teamlore.environment import LOOPBACK
 from teamlore.management.base import ProcessCommand, port_number
+from teamlore.ops import metrics, startup
+from teamlore.server import health
 from teamlore.settings.service import env
 
 FINISH_SECONDS = 20

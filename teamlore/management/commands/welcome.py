@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from accounts import sign_in_links, teams
-from accounts.errors import NotFound
+from accounts.base.errors import NotFound
 from accounts.models import Plan
 from teamlore.management.base import DatabaseCommand
 from teamlore.management.commands.createteam import introduction

@@ -4,9 +4,10 @@ from typing import Any
 from celery import Task, signals, states
 from celery.exceptions import SecurityWarning
 
-from accounts import background, tracing
-from teamlore import celery_app, metrics, startup
+from accounts.base import background, tracing
+from teamlore import celery_app
 from teamlore.management.base import ProcessCommand
+from teamlore.ops import metrics, startup
 
 THREADS = 4
 

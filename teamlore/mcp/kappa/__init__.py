@@ -2,7 +2,7 @@
 
 import mcp_types as types
 
-from accounts.errors import ServiceError
+from accounts.base.errors import ServiceError
 from teamlore.mcp.dialect import Caller, Dialect, as_json, text_result
 from teamlore.mcp.kappa import concepts, jobs, searching, session, sources
 from teamlore.mcp.tools import ActionTool, Json, Tool

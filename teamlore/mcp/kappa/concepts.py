@@ -7,12 +7,13 @@ from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
-from accounts.errors import Invalid, NotFound
-from accounts.inputs import Input
+from accounts.base.errors import Invalid, NotFound
+from accounts.base.inputs import Input
 from accounts.principal import Principal
 from ingest.extraction.results import RELATION_TYPES
-from memory import fields
-from memory.graph import concepts, linking, profiles, walking
+from memory.dialects import profiles
+from memory.graph import concepts, linking, walking
+from memory.text import fields
 from teamlore.mcp.kappa.records import count, documents, grounding, inline, page, percent, quotes
 from teamlore.mcp.native.descriptions import redacted
 from teamlore.mcp.tools import Json

@@ -8,15 +8,15 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest import steering
+from ingest.documents import steering
+from ingest.documents.steering import Approval
+from ingest.documents.submitting import NewIngest
 from ingest.jobs import control, reports
-from ingest.jobs.submitting import NewIngest
 from ingest.models import JobStatus
-from ingest.steering import Approval
-from memory import fields
 from memory.graph import provenance
+from memory.text import fields
 from teamlore.mcp.dialect import present
 from teamlore.mcp.kappa.records import DEFAULT_FILENAME, count, inline, page, percent
 from teamlore.mcp.tools import Json

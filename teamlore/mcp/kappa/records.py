@@ -7,10 +7,11 @@ from typing import Any
 from pydantic import AfterValidator, Field
 
 from accounts.principal import Principal
-from memory import fields, wording
+from memory.dialects.profiles import Profile
 from memory.graph import provenance
 from memory.graph.concepts import Evidence
-from memory.graph.profiles import Profile
+from memory.reading import wording
+from memory.text import fields
 
 DEFAULT_FILENAME = "text_input"
 CHUNK = "_chunk"

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory import documents as passages
-from memory import fields
-from memory.graph import concepts, profiles, provenance
+from memory.dialects import profiles
+from memory.graph import concepts, provenance
+from memory.sources import documents as passages
+from memory.text import fields
 from teamlore.mcp.kappa.records import (
     CHUNK,
     DEFAULT_FILENAME,

@@ -8,14 +8,15 @@ from typing import Annotated
 from django.db import InterfaceError, OperationalError
 from pydantic import Field
 
-from accounts.errors import Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest import steering
-from ingest.jobs.submitting import NewIngest
-from memory import client_settings, fields
+from ingest.documents import steering
+from ingest.documents.submitting import NewIngest
+from memory.dialects import client_settings
 from memory.graph.concepts import ConceptListing, ConceptSummary
 from memory.graph.latest import latest_concepts
+from memory.text import fields
 from teamlore.mcp.dialect import Connection
 from teamlore.mcp.kappa.records import DEFAULT_FILENAME, as_data, count, inline, page
 from teamlore.mcp.native.descriptions import redacted

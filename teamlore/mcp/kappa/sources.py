@@ -5,11 +5,12 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts.errors import NotFound
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.errors import NotFound
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal, signature
-from memory import fields, reading
 from memory.graph import concepts, provenance
+from memory.reading.listing import get_memory
+from memory.text import fields
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.kappa.records import CHUNK, DEFAULT_FILENAME, as_data, count, inline, page
 
@@ -100,7 +101,7 @@ def source(principal: Principal, one: OneSource) -> str:
         passage = provenance.get_passage(principal, origin_id, paragraph - 1)
         document, text = passage.ontology, passage.text
     else:
-        memory = reading.get_memory(principal, origin_id)
+        memory = get_memory(principal, origin_id)
         document, text = signature(memory.client, memory.author), memory.text
     heading = f"# Source: {one.source_id}"
     return page([heading, f"Document: {inline(document)}", f"Paragraph: {paragraph}\n", text])

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import mcp_types as types
 
-from accounts.errors import Invalid, NotFound, ServiceError
+from accounts.base.errors import Invalid, NotFound, ServiceError
 from teamlore.mcp.dialect import Dialect, as_json, text_result
 from teamlore.mcp.mnemo import graph, reading, transfer, writing
 from teamlore.mcp.mnemo.records import ContextType

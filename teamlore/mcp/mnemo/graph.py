@@ -4,11 +4,12 @@ from contextlib import suppress
 from typing import Annotated, Literal
 from uuid import UUID, uuid5
 
-from accounts.errors import NotFound
-from accounts.inputs import Input
+from accounts.base.errors import NotFound
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory import entities, fields
+from memory.dialects import entities
 from memory.graph import walking
+from memory.text import fields
 from teamlore.mcp.arguments import ClampedLimit, clamped
 from teamlore.mcp.mnemo.records import OneMemory, either, records, time
 from teamlore.mcp.tools import Json

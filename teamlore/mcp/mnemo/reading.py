@@ -3,17 +3,19 @@
 from django.conf import settings
 from pydantic import Field
 
-from accounts.errors import Invalid
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.errors import Invalid
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal
-from memory import browsing, fields, reading, wording
-from memory.browsing import Order
-from memory.encoding import get_encoder
+from memory.dialects import browsing
+from memory.dialects.browsing import Order
+from memory.dialects.particulars import with_particulars
 from memory.models import LIVE, Flag, Status
-from memory.particulars import with_particulars
+from memory.reading import listing, wording
+from memory.reading.records import Memory
 from memory.recall import Search, recall
 from memory.recall.selection import Selection
-from memory.records import Memory
+from memory.text import fields
+from memory.text.encoding import get_encoder
 from teamlore.mcp.arguments import ClampedLimit, NoArguments
 from teamlore.mcp.dialect import present
 from teamlore.mcp.mnemo.records import (
@@ -89,7 +91,7 @@ def search(principal: Principal, request: Query) -> Json:
 
 
 def get(principal: Principal, one: OneMemory) -> Json:
-    return records(principal, [reading.get_memory(principal, one.wanted)])[0]
+    return records(principal, [listing.get_memory(principal, one.wanted)])[0]
 
 
 def latest(principal: Principal, request: Listing) -> Json:

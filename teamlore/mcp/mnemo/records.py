@@ -7,15 +7,15 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts.errors import Invalid
-from accounts.inputs import Input, prose
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input, prose
 from accounts.principal import Principal
-from memory import fields
+from memory.dialects.particulars import Particulars, with_particulars
 from memory.kinds import Kind
 from memory.models import Status
-from memory.particulars import Particulars, with_particulars
+from memory.reading.records import Memory
 from memory.recall.selection import Label
-from memory.records import Memory
+from memory.text import fields
 from teamlore.mcp.arguments import clamped
 from teamlore.mcp.tools import Json
 

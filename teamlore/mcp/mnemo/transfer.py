@@ -7,12 +7,12 @@ from uuid import UUID
 
 from pydantic import WithJsonSchema
 
-from accounts.errors import Invalid, TooLarge
-from accounts.inputs import Input
+from accounts.base.errors import Invalid, TooLarge
+from accounts.base.inputs import Input
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal
-from memory import browsing, labelling
-from memory.browsing import Order
+from memory.dialects import browsing, labelling
+from memory.dialects.browsing import Order
 from memory.models import Status
 from memory.recall.selection import Selection
 from memory.writing import NewMemory

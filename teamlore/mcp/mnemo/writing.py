@@ -1,13 +1,14 @@
 """Saving, replacing, deleting and archiving."""
 
 from accounts.principal import Principal
-from ingest import on_demand
-from memory import editing, fields
+from ingest.workers import on_demand
+from memory.changes import editing
+from memory.dialects.labelling import remember_labelled, write_successor
 from memory.graph.meanings import similarity
-from memory.labelling import remember_labelled, write_successor
-from memory.lifecycle import curve
 from memory.models import Status
-from memory.records import Memory
+from memory.reading.records import Memory
+from memory.strength import curve
+from memory.text import fields
 from memory.writing import NewMemory, Written
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.dialect import notices

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from ingest.jobs.submitting import Submitted
-from memory import wording
-from memory.editing import Edited
+from ingest.documents.submitting import Submitted
+from memory.changes.editing import Edited
 from memory.graph.concepts import ConceptDetails, ConceptSummary
 from memory.graph.exploring import Exploration
 from memory.graph.walking import Subgraph
 from memory.models import Status
+from memory.reading import wording
+from memory.reading.records import Memory
 from memory.recall import Recalled, RecallResults
-from memory.records import Memory
-from memory.redaction import Redaction
+from memory.text.redaction import Redaction
 from memory.writing import Written
 
 MAX_ITEM_CHARS = 1200

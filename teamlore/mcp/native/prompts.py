@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory import fields
 from memory.briefing import BriefingRequest, brief
+from memory.text import fields
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.tools import Tool
 

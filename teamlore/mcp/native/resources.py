@@ -4,10 +4,11 @@ from uuid import UUID
 
 import mcp_types as types
 
-from accounts.errors import NotFound
+from accounts.base.errors import NotFound
 from accounts.principal import Principal
-from memory import reading, wording
-from memory.records import Memory
+from memory.reading import wording
+from memory.reading.listing import MemoryListing, get_memory, list_memories
+from memory.reading.records import Memory
 
 _PREFIX = "teamlore://memories/"
 _JSON = "application/json"
@@ -26,7 +27,7 @@ class MemoryResources:
 
     def listing(self, principal: Principal) -> types.ListResourcesResult:
         """Only the newest, since clients fetch every page of a list as soon as they connect."""
-        page = reading.list_memories(principal, reading.MemoryListing(limit=100))
+        page = list_memories(principal, MemoryListing(limit=100))
         return types.ListResourcesResult(resources=[_resource(one) for one in page.results])
 
     def read(self, principal: Principal, uri: str) -> types.ReadResourceResult:
@@ -34,7 +35,7 @@ class MemoryResources:
             memory_id = UUID(uri.removeprefix(_PREFIX) if uri.startswith(_PREFIX) else "")
         except ValueError:
             raise NotFound(f"There is no such resource; use {_PREFIX}<id>.") from None
-        text = reading.get_memory(principal, memory_id).model_dump_json()
+        text = get_memory(principal, memory_id).model_dump_json()
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=uri, mime_type=_JSON, text=text)]
         )

@@ -2,15 +2,15 @@
 
 from uuid import UUID
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest.jobs.submitting import submit
-from memory import editing
+from ingest.documents.submitting import submit
 from memory.briefing import brief
+from memory.changes import editing
+from memory.changes.feedback import Feedback, give_feedback
 from memory.graph.exploring import explore
-from memory.lifecycle.feedback import Feedback, give_feedback
+from memory.reading.records import Memory
 from memory.recall import recall
-from memory.records import Memory
 from memory.writing import remember
 from teamlore.mcp.native import descriptions
 from teamlore.mcp.tools import Tool

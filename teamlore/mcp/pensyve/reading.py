@@ -5,11 +5,13 @@ from typing import Annotated
 from django.conf import settings
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory import browsing, entities, fields, namespaces
+from memory.access import namespaces
+from memory.dialects import browsing, entities
 from memory.recall import Search, recall
 from memory.recall.selection import Selection
+from memory.text import fields
 from teamlore.mcp.arguments import ClampedLimit, NoArguments
 from teamlore.mcp.pensyve.records import TYPE, Entity, MemoryType, at_most, id_of, of_types, records
 from teamlore.mcp.tools import Json

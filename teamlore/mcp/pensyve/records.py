@@ -7,12 +7,12 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from pydantic import AfterValidator
 
 from accounts.principal import Principal
-from memory import fields
-from memory.entities import SOURCE_ENTITY
+from memory.dialects.entities import SOURCE_ENTITY
+from memory.dialects.particulars import Particulars, with_particulars
 from memory.kinds import Kind
-from memory.particulars import Particulars, with_particulars
+from memory.reading.records import Memory
 from memory.recall.selection import Label
-from memory.records import Memory
+from memory.text import fields
 from teamlore.mcp.tools import Json
 
 MemoryType = Literal["episodic", "semantic", "procedural"]

@@ -5,13 +5,14 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest import on_demand
-from memory import entities, fields, sessions
+from ingest.workers import on_demand
+from memory.dialects import entities
+from memory.dialects.labelling import remember_labelled
 from memory.kinds import Kind
-from memory.labelling import remember_labelled
-from memory.writing import NewMemory, remember
+from memory.text import fields
+from memory.writing import NewMemory, remember, sessions
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.dialect import notices
 from teamlore.mcp.pensyve.reading import NOT_FOUND

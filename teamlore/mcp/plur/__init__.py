@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import mcp_types as types
 
-from accounts.errors import Invalid, ServiceError
-from accounts.inputs import printable
+from accounts.base.errors import Invalid, ServiceError
+from accounts.base.inputs import printable
 from teamlore.mcp.dialect import Caller, Connection, Dialect, as_json, text_result
 from teamlore.mcp.plur.tools import ADMIN, FULL, LEAN, OTHERS
 from teamlore.mcp.tools import Json, Tool

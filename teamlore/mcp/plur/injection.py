@@ -6,15 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from accounts.inputs import Input
+from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory import browsing, fields, wording
 from memory.briefing.layout import count_tokens
+from memory.dialects import browsing
 from memory.kinds import Kind
 from memory.models import Flag
+from memory.reading import wording
+from memory.reading.records import Memory
 from memory.recall import Search, recall
 from memory.recall.selection import Selection
-from memory.records import Memory
+from memory.text import fields
 from teamlore.mcp.dialect import present
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import COMMITMENT, DOMAIN, RATIONALE, prohibits

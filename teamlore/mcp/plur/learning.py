@@ -8,15 +8,15 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic import Field, WithJsonSchema
 
-from accounts.errors import Invalid, ServiceError
-from accounts.inputs import Input, prose
+from accounts.base.errors import Invalid, ServiceError
+from accounts.base.inputs import Input, prose
 from accounts.principal import Principal, Scope
-from memory import fields
-from memory.labelling import refuse_secrets, remember_labelled
+from memory.dialects.labelling import refuse_secrets, remember_labelled
+from memory.dialects.likeness import most_alike
 from memory.recall import Search
-from memory.recall.likeness import most_alike
-from memory.sessions import OwnSession
+from memory.text import fields
 from memory.writing import NewMemory, Written
+from memory.writing.sessions import OwnSession
 from teamlore.mcp.dialect import notices, present
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import EngramType, engram, kind_of

@@ -8,14 +8,15 @@ from uuid import UUID
 from django.conf import settings
 from pydantic import Field
 
-from accounts.inputs import EndInstant, Input, Instant
+from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal
-from memory import browsing, fields, particulars
+from memory.dialects import browsing, particulars
+from memory.dialects.likeness import most_alike
 from memory.kinds import Kind
+from memory.reading.records import Memory
 from memory.recall import Search, recall
-from memory.recall.likeness import most_alike
 from memory.recall.selection import Selection
-from memory.records import Memory
+from memory.text import fields
 from teamlore import __version__
 from teamlore.mcp.arguments import ClampedLimit
 from teamlore.mcp.dialect import present

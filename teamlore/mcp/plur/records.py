@@ -7,8 +7,8 @@ from typing import Literal
 
 from accounts.principal import Principal
 from memory.kinds import Kind
+from memory.reading.records import Memory
 from memory.recall.selection import Label
-from memory.records import Memory
 from teamlore.mcp.plur.scopes import scope_of
 from teamlore.mcp.tools import Json
 

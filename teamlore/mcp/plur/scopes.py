@@ -7,13 +7,14 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import AfterValidator, Field
 
-from accounts.inputs import label
+from accounts.base.inputs import label
 from accounts.namespace_names import DEFAULT, PRIVATE, normalise
 from accounts.principal import Principal
-from memory import browsing, sessions
+from memory.dialects import browsing
 from memory.kinds import Kind
+from memory.reading.records import Memory
 from memory.recall.selection import Label
-from memory.records import Memory
+from memory.writing import sessions
 from teamlore.mcp.tools import Json
 
 GLOBAL = "global"

@@ -6,14 +6,15 @@ from typing import Annotated, Any, Literal
 from django.utils import timezone
 from pydantic import AfterValidator, Field
 
-from accounts.errors import Invalid, NotFound
-from accounts.inputs import Input
+from accounts.base.errors import Invalid, NotFound
+from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
-from memory import browsing, fields, sessions
+from memory.dialects import browsing
+from memory.dialects.labelling import refuse_secrets
 from memory.kinds import Kind
-from memory.labelling import refuse_secrets
 from memory.recall.selection import Selection
-from memory.writing import NewMemory, Written, remember
+from memory.text import fields
+from memory.writing import NewMemory, Written, remember, sessions
 from teamlore.mcp.dialect import notices, present
 from teamlore.mcp.plur import injection, learning, scopes
 from teamlore.mcp.plur.records import episode

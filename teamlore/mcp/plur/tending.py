@@ -7,14 +7,16 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts.errors import Conflict, Invalid, NotFound
-from accounts.inputs import Input
+from accounts.base.errors import Conflict, Invalid, NotFound
+from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
-from memory import browsing, editing, fields
-from memory.lifecycle.feedback import Feedback, give_feedback, note_neutral
+from memory.changes import editing
+from memory.changes.feedback import Feedback, give_feedback, note_neutral
+from memory.dialects import browsing
 from memory.models import Status
 from memory.recall.selection import Selection
-from memory.terms import fold
+from memory.text import fields
+from memory.text.terms import fold
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import engram
 from teamlore.mcp.tools import Json

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import Field
 
-from accounts.errors import Invalid
-from accounts.inputs import Input
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
 from accounts.principal import Principal
 from teamlore.mcp.plur import injection, learning, reading, sessions, tending
 from teamlore.mcp.tools import Json, Tool

@@ -46,7 +46,9 @@ def test_sessions_that_were_not_fitted_on_meet_the_targets(path):
 
 
 def test_extraction_works_with_another_embedding_model(monkeypatch):
-    monkeypatch.setattr("memory.inference.linear.get_encoder", lambda: SimpleNamespace(model_id=1))
+    monkeypatch.setattr(
+        "memory.text.inference.linear.get_encoder", lambda: SimpleNamespace(model_id=1)
+    )
     quality = measure_quality(read_sessions(DEVTEAM))
     assert quality.concept_f1 >= 0.45
     assert mean(quality.durable_kept) >= 0.8

@@ -2,7 +2,7 @@ import pytest
 
 from accounts.models import Plan
 from ingest.importing import staging
-from ingest.jobs import running
+from ingest.workers import running
 from tests.support import database_dump, fields_at_fault, texts, work
 from tests.transfer import (
     as_lines,

@@ -1,4 +1,5 @@
-from ingest.jobs import running, steps
+from ingest.documents import steps
+from ingest.workers import running
 from tests.support import ids, job_status, long_text, texts, work
 
 

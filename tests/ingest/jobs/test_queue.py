@@ -3,8 +3,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ingest.jobs import queue, running, steps
+from ingest.documents import steps
+from ingest.jobs import queue
 from ingest.models import Ticket
+from ingest.workers import running
 from tests.support import job_status, long_text, process, texts, wait_for, work
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.jobs import steps
+from ingest.documents import steps
 from memory.models import Concept, Embedding, Posting
 from tests.support import database_dump, ids, texts, work
 

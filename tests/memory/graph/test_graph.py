@@ -1,7 +1,6 @@
 import pytest
 
-from ingest import linking
-from ingest.jobs import running
+from ingest.workers import linking, running
 from memory.graph.labels import key_of, same_concept
 from memory.models import Concept
 from tests.support import fields_at_fault, ids, in_parallel, work

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from memory.paths import paths_in
+from memory.text.paths import paths_in
 from tests.support import fields_at_fault, ids
 
 NAMESPACE = "example.com/acme/shop"

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memory.lifecycle import curve
+from memory.strength import curve
 from tests.support import TestTeam, ids, texts
 
 

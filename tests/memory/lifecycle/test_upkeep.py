@@ -4,7 +4,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from accounts.models import Team, TenantModel
-from ingest import maintenance
+from ingest.workers import maintenance
 from memory.models import Session
 from tests.support import database_dump, fields_at_fault, ids, process, texts, wait_for, work
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.jobs import running
+from ingest.workers import running
 from tests.support import fields_at_fault, ids, long_text, texts, work
 
 

@@ -3,12 +3,12 @@
 import pytest
 from django.db import connection
 
-from accounts import sql
-from memory import namespaces
+from accounts.base import sql
+from memory.access import namespaces
 from memory.models import Embedding
 from memory.search import keywords, statistics, vectors
 from memory.search.scope import Scope
-from memory.terms import term_id
+from memory.text.terms import term_id
 from tests.support import TestTeam, ids, texts
 
 CROWD = 700

@@ -4,9 +4,9 @@ import pytest
 from django.conf import settings as django_settings
 from huggingface_hub import hf_hub_download
 
-from memory.encoding import get_encoder
 from memory.models import Embedding, Mention
 from memory.search import reembedding
+from memory.text.encoding import get_encoder
 from tests.support import texts, work
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

@@ -10,8 +10,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from accounts import sql, teams
-from memory.provenance import get_provenance
+from accounts import teams
+from accounts.base import sql
+from memory.reports.provenance import get_provenance
 from teamlore.dashboard.templatetags.dashboard import differing_from
 from tests.people import OAuthClient, Person
 from tests.permissions import PAGES, Things

@@ -146,7 +146,7 @@ def test_a_mail_server_that_is_away_is_said_to_be(visitor, owner, settings):
 
 
 def test_printed_mail_keeps_a_long_link_whole_and_no_control_codes(capsys, settings):
-    settings.EMAIL_BACKEND = "teamlore.mail.PrintedMail"
+    settings.EMAIL_BACKEND = "teamlore.ops.mail.PrintedMail"
     link = f"https://lore.example.com/{'x' * 2000}"
     send_mail("Café \x1b[2J", link, None, ["ana@example.com"])
     printed = capsys.readouterr().out

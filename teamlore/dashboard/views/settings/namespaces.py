@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 
-from memory import organising, policies
-from memory.lifecycle.curve import HALF_LIFE_DAYS
+from memory.organising import policies, rearranging
+from memory.strength.curve import HALF_LIFE_DAYS
 from teamlore.dashboard.pages import Visit, page
 
 
@@ -27,23 +27,23 @@ def set_policy(visit: Visit) -> HttpResponse:
 
 @page("POST")
 def rename(visit: Visit) -> HttpResponse:
-    organising.rename(visit.principal, organising.Redirection.parse(visit.fields("name", "to")))
+    rearranging.rename(visit.principal, rearranging.Redirection.parse(visit.fields("name", "to")))
     return visit.done("Renamed. The old name still works.")
 
 
 @page("POST")
 def merge(visit: Visit) -> HttpResponse:
-    organising.merge(visit.principal, organising.Redirection.parse(visit.fields("name", "to")))
+    rearranging.merge(visit.principal, rearranging.Redirection.parse(visit.fields("name", "to")))
     return visit.done("Merged. The old name now leads to the other namespace.")
 
 
 @page("POST")
 def delete(visit: Visit) -> HttpResponse:
-    organising.delete(visit.principal, organising.OneNamespace.parse(visit.fields("name")))
+    rearranging.delete(visit.principal, rearranging.OneNamespace.parse(visit.fields("name")))
     return visit.done("Deleted. It can be restored by name for 30 days.")
 
 
 @page("POST")
 def restore(visit: Visit) -> HttpResponse:
-    organising.restore(visit.principal, organising.OneNamespace.parse(visit.fields("name")))
+    rearranging.restore(visit.principal, rearranging.OneNamespace.parse(visit.fields("name")))
     return visit.done("Restored.")

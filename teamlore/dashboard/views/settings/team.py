@@ -1,8 +1,8 @@
 from django.http import HttpResponse
 
 from accounts import teams
-from memory.audit_log import AuditListing, list_entries
-from memory.consumption import get_consumption
+from memory.reports.audit_log import AuditListing, list_entries
+from memory.reports.consumption import get_consumption
 from teamlore.dashboard.pages import Visit, page
 
 

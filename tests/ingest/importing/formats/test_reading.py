@@ -10,7 +10,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from accounts.errors import ServiceError
+from accounts.base.errors import ServiceError
 from ingest.importing import formats, limits
 from ingest.importing.dates import Dates
 from ingest.importing.formats import markdown

@@ -1,0 +1,1 @@
+"""What a team may use, and what it has used."""

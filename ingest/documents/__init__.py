@@ -1,0 +1,1 @@
+"""Ingesting a text, from its submission to its last step."""

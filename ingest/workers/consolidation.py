@@ -1,0 +1,118 @@
+"""Look once at each new or changed memory: promote what recurs, and propose merges.
+
+It lives beside extraction, which is what tells a lasting observation from "Tests are green".
+"""
+
+from collections import Counter
+
+from django.db.models import F
+
+from accounts.base.errors import QuotaFull
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from ingest.extraction import Statement, extract
+from memory.access import namespaces
+from memory.changes import pairs
+from memory.kinds import Kind
+from memory.models import LIVE, Derivation, Engram, Namespace, Reinforcement, Status, Strength
+from memory.search import vectors
+from memory.search.passages import MAX_PASSAGE_CHARS
+from memory.search.scope import Scope
+from memory.strength.reinforcement import reinforce
+from memory.text.comparison import Relation, relate
+from memory.text.encoding import Vector
+from memory.writing import NewMemory, Origin, drafts, save
+
+SESSIONS_NEEDED = 3
+RECURS_COSINE = 0.75
+NEAREST = 20
+BATCH = 50
+
+
+def run(namespace: Namespace) -> Counter[str]:
+    """In the order of writing, so that the outcome does not depend on when runs happen."""
+    waiting = Strength.objects.filter(namespace=namespace, engram__status__in=LIVE)
+    waiting = waiting.exclude(examined_version=F("engram__version")).order_by("engram_id")
+    with enter_team(namespace.team_id):
+        ids = list(waiting.values_list("engram_id", flat=True))
+    done: Counter[str] = Counter()
+    for start in range(0, len(ids), BATCH):
+        with enter_team(namespace.team_id):
+            namespaces.hold_still(namespace.team_id)
+            # Another run of this task waits here, and then finds the batch done.
+            batch = waiting.filter(engram_id__in=ids[start : start + BATCH]).select_related(
+                "engram"
+            )
+            for row in batch.select_for_update(of=["self"], no_key=True):
+                if (vector := vectors.stored(row.engram_id)) is not None:
+                    done += _examine(namespace, row.engram, vector)
+                    Strength.objects.filter(pk=row.pk).update(examined_version=row.engram.version)
+    return done
+
+
+def _examine(namespace: Namespace, engram: Engram, vector: Vector) -> Counter[str]:
+    if engram.kind != Kind.EPISODE:
+        return Counter(pairs_flagged=pairs.reconsider(engram, vector))
+    repeats = _earlier_repeats(engram, vector)
+    if not repeats:
+        return Counter()
+    author, episodes = engram.as_writer(), [*repeats, engram]
+    if known := Engram.objects.filter(derivations__source__in=repeats).order_by("id").first():
+        _derive(known, [engram])
+        session = engram.session.key if engram.session else None
+        reinforce(author, known, Reinforcement.Cause.RELEARNED, session, engram.recorded_at.date())
+        return Counter()
+    if len({episode.session_id for episode in episodes} - {None}) < SESSIONS_NEEDED:
+        return Counter()
+    statements = extract(engram.text).statements
+    return Counter(
+        promoted=bool(statements) and _promote(author, namespace, statements[0], episodes)
+    )
+
+
+def _earlier_repeats(engram: Engram, vector: Vector) -> list[Engram]:
+    if (
+        engram.status != Status.ACTIVE
+        or not engram.session_id
+        or len(engram.text) > MAX_PASSAGE_CHARS
+    ):
+        return []
+    scope = Scope(engram.team_id, [engram.namespace_id]).where_usually(
+        "e.kind = 'episode' AND e.status IN ('active', 'archived')"
+        " AND NOT e.held AND e.id < %(own)s",
+        own=engram.id,
+    )
+    hits = vectors.nearest(scope, vector, NEAREST, at_least=RECURS_COSINE)
+    cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
+    return [
+        other
+        for other in Engram.objects.filter(id__in=cosines).order_by("id")
+        if relate(other.text, engram.text, cosines[other.id]) in (Relation.SAME, Relation.SIMILAR)
+    ]
+
+
+def _promote(
+    author: Principal, namespace: Namespace, statement: Statement, episodes: list[Engram]
+) -> bool:
+    new = NewMemory.model_construct(
+        text=statement.text,
+        namespace=namespace.name,
+        kind=statement.kind,
+        entity=episodes[-1].entity or statement.entity,
+        confidence=round(statement.confidence, 2),
+        occurred_at=episodes[-1].occurred_at,
+        source=f"observed in {len({episode.session_id for episode in episodes})} sessions",
+    )
+    draft = drafts.prepare(author, new)
+    try:
+        save(author, [draft], Origin())
+    except QuotaFull:  # The next time that it recurs, there may be room.
+        return False
+    if not draft.suppressed:
+        _derive(draft.engram, episodes)
+    return draft.created
+
+
+def _derive(engram: Engram, episodes: list[Engram]) -> None:
+    links = (Derivation(team_id=engram.team_id, engram=engram, source=one) for one in episodes)
+    Derivation.objects.bulk_create(links, ignore_conflicts=True)

@@ -1,0 +1,103 @@
+"""Run one step of one job: a chunk's results and its progress commit together, or neither."""
+
+import logging
+import threading
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from accounts.base.errors import QuotaFull
+from accounts.tenancy import enter_team
+from ingest.documents import steps
+from ingest.importing import storing
+from ingest.jobs import control, queue, reports
+from ingest.models import Job, JobStatus
+from memory.access import namespaces
+
+MAX_TRIES = 5
+# A worker has more threads than this, so bulk work never occupies them all.
+_bulk_slots = threading.Semaphore(2)
+
+logger = logging.getLogger(__name__)
+
+
+def run_next_step() -> bool:
+    """Returns whether there was one."""
+    has_slot = _bulk_slots.acquire(blocking=False)
+    try:
+        claimed = queue.claim(bulk_too=has_slot)
+        if claimed:
+            _run_guarded(claimed)
+        return claimed is not None
+    finally:
+        if has_slot:
+            _bulk_slots.release()
+
+
+def _run_guarded(claimed: queue.Claim) -> None:
+    if claimed.tries > MAX_TRIES:
+        _give_up_or_postpone(claimed, "the worker stopped each time that it read this text")
+        return
+    try:
+        with queue.heartbeat(claimed):
+            _run(claimed)
+    except QuotaFull as error:  # Trying again would not help until someone makes room.
+        _fail(claimed, f"{error} Then retry the job.")
+    except Exception as error:
+        logger.exception("Job %s failed on try %s.", claimed.job_id, claimed.tries)
+        with suppress(DatabaseError):  # Then the lease runs out, which has the same effect.
+            _give_up_or_postpone(claimed, type(error).__name__)
+
+
+def _run(claimed: queue.Claim) -> None:
+    with enter_team(claimed.team_id):
+        if (job := _lock_if_still_ours(claimed)) is None:
+            return
+        job.attempts += claimed.tries > 1 or job.status == JobStatus.QUEUED
+        job.status, job.started_at = JobStatus.RUNNING, job.started_at or timezone.now()
+        job.save()
+        step = None if reports.import_of(job) else steps.read(job)
+    findings = steps.work_out(step) if step else None
+    with enter_team(claimed.team_id):
+        if (job := _lock_if_still_ours(claimed)) is None:
+            return
+        if job.document.namespace.deleted_at:
+            control.finish(job, JobStatus.CANCELLED, "Its namespace was deleted.")
+            return
+        if step and findings:
+            steps.store(job, step, findings)
+        else:
+            storing.store_step(job)
+        if job.is_done:
+            control.finish(job, JobStatus.COMPLETED)
+        else:
+            job.save()
+            queue.release(claimed)
+
+
+def _fail(claimed: queue.Claim, error: str) -> None:
+    with enter_team(claimed.team_id):
+        if job := _lock_if_still_ours(claimed):
+            control.finish(job, JobStatus.FAILED, error)
+
+
+def _give_up_or_postpone(claimed: queue.Claim, cause: str) -> None:
+    with enter_team(claimed.team_id):
+        if (job := _lock_if_still_ours(claimed)) is None:
+            return
+        if claimed.tries < MAX_TRIES:
+            queue.postpone(claimed)
+        else:
+            error = f"Chunk {job.steps_done + 1} failed {MAX_TRIES} times ({cause}); retry the job."
+            control.finish(job, JobStatus.FAILED, error)
+
+
+def _lock_if_still_ours(claimed: queue.Claim) -> Job | None:
+    """The job before its ticket, which is the order in which a cancellation takes them."""
+    namespaces.hold_still(claimed.team_id)
+    jobs = Job.objects.select_for_update(of=["self", "document"], no_key=True).filter(
+        id=claimed.job_id
+    )
+    job = jobs.select_related("document__namespace", "document__session").first()
+    return job if job and claimed.ticket.select_for_update().first() else None

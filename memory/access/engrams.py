@@ -1,0 +1,60 @@
+"""The only ways to get at engrams on a caller's behalf. Call these inside the team."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from accounts.base.errors import NotFound
+from accounts.namespace_names import EVERY
+from accounts.principal import Principal, Scope
+from memory.access import namespaces
+from memory.models import Engram, Namespace
+
+
+def visible(
+    principal: Principal, names: Sequence[str] | None = (EVERY,), *, field: str = "namespaces"
+) -> QuerySet[Engram]:
+    """In any status. What was never approved shows only to its author and to reviewers."""
+    in_reach = [space.id for space in namespaces.readable(principal, names, field=field)]
+    engrams = Engram.objects.filter(team_id=principal.team_id, namespace_id__in=in_reach)
+    if Scope.ADMIN in principal.scopes:
+        return engrams
+    return engrams.filter(Q(held=False) | Q(actor=principal.actor))
+
+
+def find(principal: Principal, memory_id: UUID, *, lock: bool = False) -> Engram:
+    engrams = visible(principal)
+    return all_of(locked(engrams) if lock else engrams, [memory_id], "id")[0]
+
+
+def lock(principal: Principal, memory_ids: Sequence[UUID], *, field: str = "id") -> list[Engram]:
+    """Memories that the caller may change, locked until the transaction ends."""
+    principal.require(Scope.WRITE, "change a memory")
+    engrams = all_of(locked(visible(principal)), memory_ids, field)
+    for engram in engrams:
+        if engram.pinned:
+            require_pinning(principal, engram.namespace, "change a pinned team memory", field)
+    return engrams
+
+
+def locked(engrams: QuerySet[Engram]) -> QuerySet[Engram]:
+    """Rows are always locked in the order of their ids, so that two writers cannot deadlock."""
+    ordered = engrams.select_related("namespace").order_by("id")
+    return ordered.select_for_update(of=["self"], no_key=True)
+
+
+def require_pinning(
+    principal: Principal, namespace: Namespace | namespaces.Space, action: str, field: str
+) -> None:
+    """Pinned rules lead every teammate's briefing, so outside `@me` they are the admins'."""
+    if not namespace.is_private:
+        principal.require(Scope.ADMIN, action, field=field)
+
+
+def all_of(engrams: QuerySet[Engram], memory_ids: Sequence[UUID], field: str) -> list[Engram]:
+    found = {engram.uuid: engram for engram in engrams.filter(uuid__in=memory_ids)}
+    for memory_id in memory_ids:
+        if memory_id not in found:
+            raise NotFound(f"There is no memory {memory_id}.", field=field)
+    return [found[memory_id] for memory_id in dict.fromkeys(memory_ids)]

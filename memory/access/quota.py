@@ -1,0 +1,46 @@
+"""The quota of memories, with no counter that writers would queue on.
+
+Upkeep counts each team's memories. A write adds those that are newer than that count, which can
+only overestimate, and counts them all only when the sum leaves no room. Writes that run at the same
+moment do not see each other, so together they may pass the quota by a little.
+"""
+
+from uuid import UUID
+
+from accounts.base import sql
+from accounts.base.errors import QuotaFull
+from accounts.models import Team
+from accounts.tenancy import enter_team
+from memory.models import Engram, Status
+
+_QUOTA_AND_ESTIMATE = """
+    SELECT p.memories, t.memories_counted + (
+        SELECT count(*) FROM memory_engram
+        WHERE team_id = t.id AND uuid > coalesce(t.counted_through, %s)
+    )
+    FROM accounts_team t JOIN accounts_plan p ON p.name = t.plan
+    WHERE t.id = %s AND p.memories IS NOT NULL
+"""
+
+
+def require_room(team_id: int, adding: int) -> None:
+    """Call this inside the team, before inserting."""
+    for quota, estimate in sql.fetch(_QUOTA_AND_ESTIMATE, [UUID(int=0), team_id]) if adding else []:
+        if estimate + adding > quota and stored(team_id) + adding > quota:
+            raise QuotaFull(
+                f"The team's plan holds {quota:,} memories, and has no room for {adding:,} more. "
+                "Forget some, or change the plan."
+            )
+
+
+def stored(team_id: int) -> int:
+    """Forgotten memories do not count, so forgetting makes room at once."""
+    with enter_team(team_id):
+        return Engram.objects.filter(team_id=team_id).exclude(status=Status.FORGOTTEN).count()
+
+
+def recount(team_id: int) -> None:
+    with enter_team(team_id):
+        newest = Engram.objects.order_by("-uuid").values_list("uuid", flat=True).first()
+        count = stored(team_id)
+    Team.objects.filter(id=team_id).update(memories_counted=count, counted_through=newest)

@@ -1,0 +1,1 @@
+"""Every change to a stored memory, and its undoing."""

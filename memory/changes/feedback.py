@@ -1,0 +1,43 @@
+"""What callers say of a memory that they were served."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from accounts.base.inputs import Input
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access
+from memory.changes.history import Change, has_faded
+from memory.models import Flag, Reinforcement
+from memory.reading import records
+from memory.reading.records import Memory
+from memory.strength.reinforcement import reinforce
+
+
+class Feedback(Input):
+    signal: Literal["helpful", "irrelevant", "wrong"] = Field(
+        description="wrong takes it out of briefings until a person has reviewed it."
+    )
+
+
+def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> Memory:
+    principal.require(Scope.WRITE, "give feedback")
+    with enter_team(principal.team_id), Change(principal, feedback.signal) as change:
+        engram = access.find(principal, memory_id, lock=True)
+        if feedback.signal == "wrong":
+            if not engram.flags.filter(reason=Flag.Reason.DISPUTED, settled_at=None).exists():
+                change.raise_flag(engram, Flag.Reason.DISPUTED)
+        elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
+            change.note(engram, after={"reinforcement": counted.id})
+        if feedback.signal == "helpful" and has_faded(engram):
+            change.set_state([engram], "restored", status=engram.live_status)
+        return records.load(principal, [engram.id])[0]
+
+
+def note_neutral(principal: Principal, memory_id: UUID) -> None:
+    """It shows in the memory's history, and changes nothing."""
+    principal.require(Scope.WRITE, "give feedback")
+    with enter_team(principal.team_id), Change(principal, "neutral") as change:
+        change.note(access.find(principal, memory_id))

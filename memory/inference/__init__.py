@@ -1,5 +1,0 @@
-"""Guess what kind of memory a text is."""
-
-from memory.inference.kind import infer_kind
-
-__all__ = ["infer_kind"]

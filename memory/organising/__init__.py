@@ -1,0 +1,1 @@
+"""Namespaces: their policies, and renaming, merging and deleting them."""

@@ -1,0 +1,76 @@
+"""List namespaces and set their policies."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from accounts import audit
+from accounts.base.errors import Invalid
+from accounts.base.inputs import Input
+from accounts.namespace_names import EVERY, PRIVATE, NamespaceName
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory.access import namespaces
+from memory.kinds import Kind
+from memory.models import Namespace
+from memory.text import fields
+from memory.text.redaction import scrub
+
+Count = Annotated[int, Field(ge=0, le=10_000_000), fields.Number]
+
+
+class Policy(Input):
+    """Fields that are left out stay as they are. A limit of 0 is no limit."""
+
+    name: NamespaceName
+    review: Namespace.Review | None = None
+    half_life_days: dict[Kind, Annotated[int, Field(ge=1, le=36_500), fields.Number]] | None = (
+        Field(None, description="Replaces the earlier overrides. Other kinds keep their defaults.")
+    )
+    retention_days: Annotated[Count, Field(le=36_500)] | None = Field(
+        None, description="Older memories and documents are purged for good, unless pinned."
+    )
+    approve_above_words: Count | None = Field(
+        None, description="Longer documents wait for an admin. Session ingests never do."
+    )
+
+
+class NamespaceDetails(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+    aliases: list[str]
+    review: Namespace.Review
+    half_life_days: dict[Kind, int]
+    retention_days: int
+    approve_above_words: int
+    created_at: datetime
+
+
+class NamespaceList(BaseModel):
+    results: list[NamespaceDetails]
+
+
+def list_namespaces(principal: Principal) -> NamespaceList:
+    with enter_team(principal.team_id):
+        found = Namespace.objects.filter(id__in=namespaces.readable_ids(principal, [EVERY]))
+        return NamespaceList(
+            results=list(map(NamespaceDetails.model_validate, found.order_by("name")))
+        )
+
+
+def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
+    """Makes the namespace if it is new, so that a policy can be there before the first write."""
+    policy, _ = scrub(policy)
+    principal.require(Scope.WRITE if policy.name == PRIVATE else Scope.ADMIN, "set this policy")
+    if policy.name == PRIVATE and (
+        policy.review == Namespace.Review.FIRST or policy.approve_above_words
+    ):
+        raise Invalid(f"Nobody else can read {PRIVATE}, so nobody could approve.", field="name")
+    with enter_team(principal.team_id):
+        space = namespaces.writable(principal, policy.name)
+        namespace = Namespace.objects.filter(id=space.id)
+        namespace.update(**policy.model_dump(exclude={"name"}, exclude_none=True))
+        audit.record(principal, "namespace.policy_set", space.id)
+        return NamespaceDetails.model_validate(namespace.get())

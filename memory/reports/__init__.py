@@ -1,0 +1,1 @@
+"""What the dashboard tells of a team. Nothing here writes."""

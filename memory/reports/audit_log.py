@@ -1,0 +1,64 @@
+"""Read who changed the team itself. Entries hold ids, which get their present names here."""
+
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.db.models import F
+from pydantic import BaseModel, Field
+
+from accounts.base.inputs import Input
+from accounts.models import ApiKey, Application, AuditEntry, User
+from accounts.principal import Principal
+from accounts.tenancy import enter_team
+from memory.models import Namespace
+from memory.text import fields
+
+_NAMED_BY: dict[str, tuple[Any, str]] = {
+    "member": (User, "email"),
+    "key": (ApiKey, "name"),
+    "client": (Application, "name"),
+    "namespace": (Namespace, "name"),
+}
+
+
+class AuditListing(Input):
+    limit: fields.Limit = 50
+    cursor: Annotated[int, Field(ge=1, le=2**53)] | None = None
+
+
+class Entry(BaseModel):
+    action: str
+    target: str = Field(description="The id of what was changed.")
+    target_name: str | None = None
+    author: str | None
+    client: str
+    key_id: UUID | None
+    at: datetime
+
+
+class AuditPage(BaseModel):
+    results: list[Entry]
+    next_cursor: int | None
+
+
+def list_entries(principal: Principal, listing: AuditListing) -> AuditPage:
+    principal.require_oversight("read the audit log")
+    with enter_team(principal.team_id):
+        entries = AuditEntry.objects.filter(team_id=principal.team_id).order_by("-id")
+        if listing.cursor:
+            entries = entries.filter(id__lt=listing.cursor)
+        rows = list(entries.annotate(author=F("user__email"))[: listing.limit + 1])
+        page = [Entry.model_validate(row, from_attributes=True) for row in rows[: listing.limit]]
+        _name_targets(page)
+    more = len(rows) > listing.limit
+    return AuditPage(results=page, next_cursor=rows[listing.limit - 1].id if more else None)
+
+
+def _name_targets(entries: list[Entry]) -> None:
+    for subject, (model, field) in _NAMED_BY.items():
+        about = [entry for entry in entries if entry.action.startswith(f"{subject}.")]
+        found = model.objects.filter(id__in=[entry.target for entry in about])
+        names = {str(row_id): name for row_id, name in found.values_list("id", field)}
+        for entry in about:
+            entry.target_name = names.get(entry.target)

@@ -1,0 +1,118 @@
+"""Where one memory came from, what was said of it, and how its strength has moved."""
+
+from datetime import date, timedelta
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+from pydantic import BaseModel
+
+from accounts.principal import Principal, Scope
+from accounts.tenancy import enter_team
+from memory import access
+from memory.access import namespaces
+from memory.graph.concepts import ConceptName, readable_mentions
+from memory.models import ActiveDay, Engram, Reinforcement, Strength
+from memory.strength import curve
+
+CONTEXT_CHARS = 240
+MAX_FEEDBACK = 50
+MAX_CONCEPTS = 20
+DAYS_BACK = 365
+
+
+class Quote(BaseModel):
+    job: UUID
+    filename: str
+    before: str = ""
+    text: str = ""
+    after: str = ""
+
+
+class Occasion(BaseModel):
+    cause: str
+    day: date
+    author: str | None
+    client: str
+
+
+class Provenance(BaseModel):
+    quote: Quote | None
+    feedback: list[Occasion]
+    concepts: list[ConceptName]
+    half_life_days: int
+    strengths: list[tuple[date, float]]
+    """Up to today, and then for two half-lives if nobody uses it."""
+
+
+def get_provenance(principal: Principal, memory_id: UUID) -> Provenance:
+    with enter_team(principal.team_id):
+        engram = access.find(principal, memory_id)
+        feedback = Reinforcement.objects.filter(engram=engram).order_by("-id")[:MAX_FEEDBACK]
+        rows = feedback.values("cause", "day", "client", author=F("user__email"))
+        half_life = (curve.HALF_LIFE_DAYS | engram.namespace.half_life_days)[engram.kind]
+        return Provenance(
+            quote=_quote(principal, engram),
+            feedback=[Occasion.model_validate(row) for row in rows],
+            concepts=_concepts(principal, engram),
+            half_life_days=half_life,
+            strengths=_strengths(engram, half_life),
+        )
+
+
+def _quote(principal: Principal, engram: Engram) -> Quote | None:
+    """A memory can be moved or approved without its document, which then stays out of sight."""
+    document = engram.document
+    if document is None or document.namespace_id not in namespaces.readable_ids(principal, ["*"]):
+        return None
+    is_own = document.actor == principal.actor
+    if not (document.approved or is_own or Scope.ADMIN in principal.scopes):
+        return None
+    first = engram.versions.filter(number=1).first()
+    text = first.content["text"] if first else engram.text
+    quote = Quote(job=document.uuid, filename=document.filename)
+    if chunk := document.chunks.filter(text__contains=text).first():
+        before, quote.text, after = chunk.text.partition(text)
+        quote.before, quote.after = _opening(before[::-1])[::-1], _opening(after)
+    return quote
+
+
+def _opening(text: str) -> str:
+    """Its first words."""
+    return text if len(text) <= CONTEXT_CHARS else text[:CONTEXT_CHARS].rpartition(" ")[0] + " …"
+
+
+def _concepts(principal: Principal, engram: Engram) -> list[ConceptName]:
+    mentions = readable_mentions(principal).filter(is_alias=False).order_by("-salience")
+    found = list(mentions.filter(engram=engram)[:MAX_CONCEPTS])
+    if engram.document_id:  # Then its concepts were taken from the document as a whole.
+        of_document = mentions.filter(document_id=engram.document_id)[:500]
+        found += [one for one in of_document if one.label.lower() in engram.text.lower()]
+    labels = {one.concept_id: one.label for one in found[:MAX_CONCEPTS]}
+    return [ConceptName(id=one, label=label) for one, label in labels.items()]
+
+
+def _strengths(engram: Engram, half_life: int) -> list[tuple[date, float]]:
+    today, learned = timezone.now().date(), engram.learned_at.date()
+    reinforcements = Reinforcement.objects.filter(engram=engram).order_by("day", "id")
+    laid = curve.traces(learned, list(reinforcements.values_list("day", "cause")))
+    used_on = Strength.objects.filter(engram=engram).values_list("used_on", flat=True).first()
+    days = set(ActiveDay.objects.filter(namespace=engram.namespace).values_list("day", flat=True))
+    first = min(*days, *(day for day, _ in laid), used_on or today, today)
+    ages = curve.ages(days, first, today)
+
+    def age(day: date) -> int:
+        return ages[(day - first).days] if day <= today else (today - day).days
+
+    def left(laid_on: date | None, day: date) -> float:
+        return 0.5 ** ((age(laid_on) - age(day)) / half_life) if laid_on and laid_on <= day else 0
+
+    def strength(day: date) -> float:
+        total = sum(size * left(laid_on, day) for laid_on, size in laid)
+        served = left(used_on, day)
+        floor = max(engram.pinned, curve.SERVED_AT_LEAST * served)
+        return round(min(1, max(floor, total + curve.SERVED * served)), 3)
+
+    past = range(-min(max((today - learned).days, 0), DAYS_BACK), 1)
+    ahead = range(1, min(2 * half_life, DAYS_BACK) + 1)
+    return [(day, strength(day)) for day in (today + timedelta(n) for n in (*past, *ahead))]

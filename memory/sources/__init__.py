@@ -1,0 +1,1 @@
+"""The ingested texts that memories came from."""

@@ -1,0 +1,59 @@
+"""The types and limits of what callers send. docs/api.md states these limits."""
+
+import json
+import math
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
+
+from accounts.base.inputs import label, prose, storable
+
+MAX_TEXT = 32_768
+MAX_TAGS = 50
+MAX_METADATA_BYTES = 16_384
+MAX_METADATA_DEPTH = 8
+MAX_BATCH = 100
+MAX_BATCH_TEXT = 500_000
+MAX_RESULTS = 100
+
+
+def _check_metadata(metadata: Any) -> Any:
+    if isinstance(metadata, dict):
+        _check_value(metadata, depth=1)
+        if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
+            raise ValueError(f"Keep it under {MAX_METADATA_BYTES} bytes of JSON")
+    return metadata
+
+
+def _check_value(value: Any, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if depth > MAX_METADATA_DEPTH:
+            raise ValueError(f"Nest it at most {MAX_METADATA_DEPTH} levels deep")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_value(item, depth + 1)
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("Numbers must be finite")
+    else:
+        storable(value)
+
+
+def _not_a_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Send a number, not true or false")
+    return value
+
+
+Number = BeforeValidator(_not_a_boolean)
+Text = Annotated[str, *prose(MAX_TEXT)]
+Name = Annotated[str, *label(256)]
+OptionalName = Annotated[str, *label(256, blank=True)]
+SessionKey = Annotated[str, *prose(500)]
+Source = Annotated[str, *label(1000, blank=True)]
+Tag = Annotated[str, *label(100)]
+Tags = Annotated[
+    list[Tag], Field(max_length=MAX_TAGS), AfterValidator(lambda tags: list(dict.fromkeys(tags)))
+]
+Share = Annotated[float, Field(ge=0, le=1), Number]
+Limit = Annotated[int, Field(ge=1, le=MAX_RESULTS), Number]
+Switch = StrictBool
+Metadata = Annotated[dict[str, Any], BeforeValidator(_check_metadata)]

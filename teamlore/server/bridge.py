@@ -1,0 +1,73 @@
+"""Serve a request with Django in a single visit to the thread pool.
+
+Our views are synchronous. Django's own ASGI handler starts a thread for each request and crosses
+to it for every middleware and signal, which takes as long as a recall's queries and has no bound.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from io import SEEK_END
+from typing import IO
+
+from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.base import BaseHandler
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from starlette.requests import Request
+from starlette.types import Scope, Send
+
+from accounts.base import tracing
+from accounts.base.errors import Invalid
+from teamlore.server import threads
+
+
+class DjangoBridge(BaseHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        import_module(settings.ROOT_URLCONF)  # Or the first request would wait for the views.
+
+    async def handle(self, request: Request, body: IO[bytes], send: Send) -> None:
+        response = await threads.run(self._respond, request.scope, body)
+        try:
+            start = {"status": response.status_code, "headers": _headers(response)}
+            await send({"type": "http.response.start", **start})
+            if isinstance(response, StreamingHttpResponse):
+                await _stream(iter(response), request, send)
+            content = response.content if isinstance(response, HttpResponse) else b""
+            await send({"type": "http.response.body", "body": content})
+        finally:
+            if response.streaming:
+                await threads.run(response.close)
+
+    def _respond(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
+        length = body.seek(0, SEEK_END)
+        body.seek(0)
+        try:
+            request = ASGIRequest(scope, body)
+        except UnicodeDecodeError:
+            raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
+        request.META["CONTENT_LENGTH"] = str(length)  # A chunked upload states none.
+        response = self.get_response(request)
+        _describe(request)
+        return response
+
+
+def _describe(request: ASGIRequest) -> None:
+    if (trace := tracing.current.get()) and request.resolver_match:
+        trace.route = f"/{request.resolver_match.route}"
+
+
+async def _stream(parts: Iterator[bytes], request: Request, send: Send) -> None:
+    """Each part is made in a visit of its own, so a slow reader holds no thread or transaction."""
+    while (part := await threads.run(next, parts, None)) is not None:
+        await send({"type": "http.response.body", "body": part, "more_body": True})
+        if await request.is_disconnected():
+            return
+
+
+def _headers(response: HttpResponseBase) -> list[tuple[bytes, bytes]]:
+    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+    return [
+        (name.encode("ascii"), value.encode("latin-1"))
+        for name, value in [*response.items(), *cookies]
+    ]
