@@ -14,16 +14,17 @@ import pytest
 import time_machine
 import uvicorn
 from django.conf import settings as django_settings
-from django.core.management import call_command
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 from oauth2_provider.settings import oauth2_settings
 
 from ingest.models import Ticket
 from memory.models import UnlinkedEngram
+from memory.search import vectors
 from teamlore import demo
 from teamlore.local import servers
 from teamlore.local.supervisor import Supervisor
+from tests import cluster
 from tests.support import TestTeam, use_downloads, wait_for
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -42,9 +43,10 @@ def stack(django_db_blocker):
     directory = django_settings.DATA_DIR
     use_downloads(directory)
     with Supervisor() as supervisor, django_db_blocker.unblock():
+        cluster.make_migrated(directory)
         servers.start_postgres(directory, supervisor)
         servers.start_redis(directory, supervisor)
-        call_command("prepare")
+        vectors.ensure_index()
         yield supervisor
         connection.close()
         connection.close_pool()
