@@ -13,7 +13,7 @@ PRIVATE = "@me"
 EVERY = "*"
 MAX_LENGTH = 200
 
-_URL_REMOTE = re.compile(r"(?:git\+)?(?:https?|ssh|git)://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)")
+_URL_REMOTE = re.compile(r"(?:git\+)?(?:https?|ssh|git)://(?:[^/]*@)?+([^/:]+)(?::\d+)?/(.+)")
 _SCP_REMOTE = re.compile(r"(?:[^/@:\s]+@([^/:\s]+)|([^/@:\s]+\.[a-z]{2,})):/?(\S+)")
 _HOST_AND_PATH = re.compile(r"[\w-]+(?:\.[\w-]+)+/.")
 _SSH_HOST = re.compile(r"^(?:alt)?ssh\.(?=\w+\.\w)")

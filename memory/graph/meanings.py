@@ -11,11 +11,13 @@ from memory.text.encoding.encoder import SIGN_LOSS, unit
 
 # "Leader election" alone could be about politics; its sentence says that it is about clusters.
 CONTEXT_WEIGHT = 0.7
+LONGEST_CACHED = 1000
 
 
 def vector_of(text: str) -> Vector:
     """Cached, because labels recur, and one sentence is the evidence for several concepts."""
-    return _encode(get_encoder(), text)
+    encoder = get_encoder()
+    return _encode(encoder, text) if len(text) <= LONGEST_CACHED else encoder.encode(text).vector
 
 
 @lru_cache(maxsize=2048)

@@ -81,7 +81,7 @@ def parse(text: str, now: datetime) -> list[Query]:
         parts = [text]
     if len(parts) == 1:
         parts += _focal_points(text)
-    return [_parse_one(part, now) for part in dict.fromkeys(parts)][:MAX_ALTERNATIVES]
+    return [_parse_one(part, now) for part in list(dict.fromkeys(parts))[:MAX_ALTERNATIVES]]
 
 
 def directory_names(text: str) -> set[str]:

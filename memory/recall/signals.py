@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import regex
@@ -13,6 +12,7 @@ from memory.recall.probe import Probe
 from memory.recall.shortlist import Candidate
 from memory.search.bm25 import K1, frequency_factor
 from memory.search.passages import Trait
+from memory.text.caching import cache_words
 from memory.text.encoding.encoder import SIGN_LOSS
 from memory.text.terms import fold, terms
 
@@ -175,7 +175,7 @@ def _named_share(entity: str, query_terms: Sequence[str]) -> float:
     return len(own.intersection(query_terms)) / max(len(own), 1)
 
 
-@lru_cache(maxsize=4096)
+@cache_words
 def _entity_terms(entity: str) -> frozenset[str]:
     return frozenset(terms(entity.replace("-", " ")))
 

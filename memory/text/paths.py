@@ -9,12 +9,12 @@ _EXTENSIONS = (
     " php proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
 )
 _PIECE = regex.compile(r"[\w./\\@:+~-]{3,300}+")
-_WITH_EXTENSION = regex.compile(r"(?:.*/[^/]*\.[A-Za-z]\w{0,9}|.*/\.\w+)")
+_WITH_EXTENSION = regex.compile(r"(?:[^/]*+/)++(?:[^/]*\.[A-Za-z]\w{0,9}|\.\w+)")
 _BARE_NAME = regex.compile(
     rf"[\w.-]+\.(?:{'|'.join(_EXTENSIONS.split())})|(?:.*/)?(?:Dockerfile|Makefile|Gemfile)"
 )
-_FOLDER = regex.compile(r"(?:[\w.-]+/)+|(?:[\w.-]+/){2,}[\w-]+")
-_LINE_NUMBER = regex.compile(r"(?::\d+)+$|::\w+$")
+_FOLDER = regex.compile(r"(?:[\w.-]++/)++|(?:[\w.-]++/){2,}+[\w-]++")
+_LINE_NUMBER = regex.compile(r"(?::\d++){1,3}+$|::\w++$")
 _NOT_FILES = regex.compile(r"(?:node|next|vue|nuxt|three|d3|express)\.js", regex.IGNORECASE)
 
 
@@ -32,4 +32,6 @@ def paths_in(text: str) -> list[str]:
         )
         if shaped and not _NOT_FILES.fullmatch(path):
             found[path] = None
-    return list(found)[:MAX_PATHS]
+        if len(found) == MAX_PATHS:
+            break
+    return list(found)

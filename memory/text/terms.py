@@ -3,10 +3,12 @@
 import hashlib
 import threading
 import unicodedata
-from functools import lru_cache
+from typing import Literal
 
 import regex
 import Stemmer
+
+from memory.text.caching import cache_words
 
 STOP_WORDS = frozenset(
     """
@@ -44,18 +46,26 @@ _PART_BREAK = regex.compile(rf"[_-]+|{_CASE_CHANGE}|(?<=\p{{L}}{{2}})(?=\p{{N}})
 # combining marks too, but they spell the word, so they stay.
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{30}")
 _per_thread = threading.local()
+
+
+def normalise(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python sorts a run of marks in quadratic time, so long runs are broken up as in UAX #15."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize(form, _PILE_OF_MARKS.sub("\\g<0>\u034f", text))
 
 
 def fold(text: str) -> str:
     """Remove case and accents."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare).casefold().translate(_STROKED_LETTERS)
+    bare = _ACCENTS.sub("", normalise("NFKD", text.casefold()))
+    return normalise("NFC", bare).casefold().translate(_STROKED_LETTERS)
 
 
 def stem(word: str) -> str:
     if not hasattr(_per_thread, "stemmer"):  # A stemmer is not thread-safe.
-        _per_thread.stemmer = Stemmer.Stemmer("english")
+        _per_thread.stemmer = Stemmer.Stemmer("english", 0)  # Its cache would keep any word.
     return str(_per_thread.stemmer.stemWord(word))
 
 
@@ -67,7 +77,7 @@ def spell_out(text: str) -> str:
 def terms(text: str) -> list[str]:
     """The text's terms in order, with repeats and without stop words."""
     found: list[str] = []
-    for match in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
+    for match in _TOKEN.finditer(normalise("NFKC", text)):
         found += _character_grams(match[0]) if match["unspaced"] else _word_terms(match[0])
     return found
 
@@ -77,7 +87,7 @@ def term_id(term: str) -> int:
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
-@lru_cache(maxsize=20_000)
+@cache_words
 def _word_terms(token: str) -> tuple[str, ...]:
     if token in _ACRONYMS:
         return (token.lower(),)

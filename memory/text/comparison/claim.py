@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from memory.text.caching import cache_words
 from memory.text.comparison import lexicon
 from memory.text.comparison.equivalence import plain_typography
 from memory.text.terms import fold, stem
@@ -154,7 +155,7 @@ def _classify(token: re.Match[str]) -> tuple[str, Role]:
     return _classify_word(token[0].lower())
 
 
-@lru_cache(maxsize=10_000)
+@cache_words
 def _classify_word(word: str) -> tuple[str, Role]:
     key = _stem(word)
     if word in lexicon.NEGATIONS:
@@ -170,6 +171,6 @@ def _classify_word(word: str) -> tuple[str, Role]:
     return key, Role.FILLER if is_filler else Role.TERM
 
 
-@lru_cache(maxsize=10_000)
+@cache_words
 def _stem(word: str) -> str:
     return stem(fold(word))

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from memory.text.terms import normalise
+
 _TYPOGRAPHY = str.maketrans(
     {
         **dict.fromkeys("‘’‚ʼ", "'"),
@@ -99,7 +101,7 @@ def canonical(text: str) -> str:
 
 
 def plain_typography(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY))
+    return text if text.isascii() else normalise("NFC", text.translate(_TYPOGRAPHY))
 
 
 def _without_emphasis(text: str) -> str:

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
+from itertools import islice
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from memory.text.caching import cache_words
 from memory.text.encoding.files import ModelFiles
 from memory.text.terms import spell_out
 
@@ -58,7 +60,8 @@ class Encoder:
         self._input_names = [node.name for node in self._session.get_inputs()]
         self._output_name = max(self._session.get_outputs(), key=lambda node: len(node.shape)).name
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
-        self._word_tokens = lru_cache(maxsize=20_000)(self._tokenize_word)
+        self._word_tokens = cache_words(self._tokenize_word)
+        self._is_word = cache(self._spells_a_word)  # No larger than the vocabulary.
         self._opening, self._closing = self._special_tokens()
         pooling = json.loads(files.pooling.read_text()) if files.pooling else {}
         self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
@@ -72,14 +75,12 @@ class Encoder:
 
     def encode(self, text: str) -> Encoding:
         """Encode the first `MAX_TOKENS` tokens of the text."""
-        pieces = [
-            (token, is_word, word)
-            for word in text.split(maxsplit=MAX_TOKENS)[:MAX_TOKENS]
-            for token, is_word in self._word_tokens(word)
-        ][:MAX_TOKENS]
+        words = text.split(maxsplit=MAX_TOKENS)[:MAX_TOKENS]
+        tokenized = ((token, word) for word in words for token in self._word_tokens(word))
+        pieces = list(islice(tokenized, MAX_TOKENS))
         states = self._run([*self._opening, *(piece[0] for piece in pieces), *self._closing])
         vector = states[0] if self._pools_first_token else states.mean(axis=0)
-        rows = [row for row, (_, is_word, _) in enumerate(pieces) if is_word]
+        rows = [row for row, (token, _) in enumerate(pieces) if self._is_word(token)]
         if len(states) == 1:  # The model pools by itself and gives no token vectors.
             tokens = np.repeat(states, len(rows), axis=0)
         else:
@@ -87,7 +88,7 @@ class Encoder:
         return Encoding(
             unit(unit(vector) - self._centre),
             unit(unit(tokens) - self._token_centre),
-            tuple(pieces[row][2] for row in rows),
+            tuple(pieces[row][1] for row in rows),
         )
 
     def _find_centres(self) -> None:
@@ -107,11 +108,12 @@ class Encoder:
         feed = {name: inputs[name] for name in self._input_names}
         return np.atleast_2d(self._session.run([self._output_name], feed)[0][0])
 
-    def _tokenize_word(self, word: str) -> tuple[tuple[int, bool], ...]:
+    def _tokenize_word(self, word: str) -> tuple[int, ...]:
         """Words are tokenized singly because the tokenizer reports no offsets."""
-        ids = self._token_ids(" " + spell_out(word), special=False)
-        spellings = (self._tokenizer.decode([token]) for token in ids)
-        return tuple(zip(ids, (any(map(str.isalnum, s)) for s in spellings), strict=True))
+        return tuple(self._token_ids(" " + spell_out(word), special=False)[:MAX_TOKENS])
+
+    def _spells_a_word(self, token: int) -> bool:
+        return any(map(str.isalnum, self._tokenizer.decode([token])))
 
     def _special_tokens(self) -> tuple[list[int], list[int]]:
         bare, wrapped = self._token_ids("a", special=False), self._token_ids("a", special=True)

@@ -51,7 +51,8 @@ _PROSE = (
     r"(?: (?:is|was|has been))?(?: (?:now|still|set|changed|reset|rotated))?(?: to| -)?:? "
 )
 _RANDOM_RUN = re.compile(r"[A-Za-z0-9]{8}")
-_LINE_END = r"(?=[ \t]{0,40}(?:\r?\n|$|#))"
+# Not `_BARE`: that reads on past the next name, so a failure at the line's end would be quadratic.
+_LAST_WORD = r"(?P<secret>[A-Za-z\d\u00a1-\u052f]++)(?=[ \t]{0,40}+(?:\r?\n|$)|[ \t]{1,40}+#)"
 
 
 def _rule(kind: str, pattern: str, hints: tuple[str, ...], accepts: Callable[[str], bool]) -> Rule:
@@ -96,7 +97,7 @@ _PASSWORD_RULES = [
         _PASSWORD_HINTS,
         is_literal,
     ),
-    _rule("password", rf"{PASSWORD_NAME}{_ASSIGN}{_BARE}{_LINE_END}", _PASSWORD_HINTS, _is_word),
+    _rule("password", rf"{PASSWORD_NAME}{_ASSIGN}{_LAST_WORD}", _PASSWORD_HINTS, _is_word),
     _rule(
         "password", rf"identified (?:with \w{{1,40}} )?by {_QUOTED}", ("identified",), is_literal
     ),

@@ -10,8 +10,11 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _HYPHENATED_WORDS = re.compile(r"[a-z]{1,15}\d{0,3}(?:[-_](?:[a-z]{1,15}\d{0,3}|\d{1,4}))+")
 
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
-_KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}"
-_KEY_GAP = r"(?:[\s>\"',+#]|\\{1,2}[nr]){0,80}+"
+_FILLER = r"\s>\"',+#"
+_KEY_GAP = rf"(?:[{_FILLER}]|\\{{1,2}}[nr]){{0,80}}+"
+_HEADER_NAME = r"(?:Proc-Type|DEK-Info|Version|Comment): "
+# A header holds no other and ends in no gap, so several of them can be read in only one way.
+_KEY_HEADER = rf"{_HEADER_NAME}(?:(?:(?!{_HEADER_NAME})[^\n\\]){{1,100}}(?<![{_FILLER}]))?"
 _PRIVATE_KEY = re.compile(
     rf"(?:-{{4,5}} ?)?BEGIN {_KEY_LABEL} ?-{{0,5}}(?:"
     # The search for the end stops at the next beginning, which keeps it linear.

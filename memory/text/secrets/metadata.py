@@ -11,6 +11,7 @@ from memory.text.secrets.values import is_key_setting, is_quoted_literal
 _PASSWORD_KEY = re.compile(rf"(?:{PASSWORD_NAME}|^pass|^pw)s?$", re.IGNORECASE)
 _SECRET_KEY = re.compile(rf"(?:{KEY_NAME}s?|authorization|cookie)$", re.IGNORECASE)
 _AUTH_SCHEME = re.compile(r"^(?:bearer|basic|token) ", re.IGNORECASE)
+_LONGEST_NAME = 60
 
 _Place = tuple[Any, Any, str]
 """A container, a key or index in it, and the name under which the value there stands."""
@@ -74,7 +75,8 @@ def _redact_scalar(item: Any, name: str, kinds: list[str]) -> Any:
 
 
 def _kind_by_name(name: str, item: str | int) -> str | None:
-    value = mask_markers(str(item))
+    # Only a name's end tells, and one long name can stand over thousands of values.
+    name, value = name[-_LONGEST_NAME:], mask_markers(str(item))
     if _PASSWORD_KEY.search(name) and is_quoted_literal(value):
         return "password"
     if isinstance(item, str) and _SECRET_KEY.search(name):

@@ -37,3 +37,8 @@ def test_indic_vowel_signs_are_kept():
 @given(st.text())
 def test_any_text_has_terms_without_spaces(text):
     assert all(term and "\n" not in term for term in terms(text))
+
+
+def test_a_pile_of_accents_is_not_sorted_whole():
+    """That would take longer than the suite's time-out."""
+    assert terms("cafe" + "\u0301\u0316" * 300_000) == terms("café")

@@ -212,3 +212,16 @@ def test_redacting_twice_changes_nothing(text):
 def test_a_secret_is_found_after_a_long_hostile_text(unit):
     """A pattern that took quadratic time would run into the suite's time-out here."""
     assert GITHUB not in redact(unit * (300_000 // len(unit)) + " " + GITHUB).text
+
+
+def test_glued_settings_are_read_once():
+    """Reading on from each name to the line's end would take longer than the suite's time-out."""
+    text = "{user:u1,password:p1}," * 30_000 + " end.\npassword: swordfish # old"
+    assert "swordfish" not in redact(text).text
+
+
+def test_a_key_s_headers_are_read_in_one_way_only():
+    headers = key_line("BEGIN") + ("Comment: " + " " * 70) * 4 + "!\n"
+    assert redact(headers * 100).kinds == ()
+    cut_short = f"{key_line('BEGIN')} Proc-Type: 4,ENCRYPTED DEK-Info: DES,0A1B {noise(64)}"
+    assert redact(cut_short).text == "[REDACTED:private_key]"
