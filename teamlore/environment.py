@@ -56,6 +56,12 @@ class Environment:
             name, default, origin, "a URL like https://lore.example.com, with no path"
         )
 
+    def origins(self, name: str) -> list[str]:
+        def parse(text: str) -> list[str]:
+            return [origin(url) for url in text.replace(",", " ").split()]
+
+        return self._read(name, "", parse, "URLs like https://app.example.com, with no path")
+
     def url(self, name: str, *schemes: str, default: str = "") -> str:
         def check(url: str) -> str:
             parts = urlsplit(url)

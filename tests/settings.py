@@ -23,6 +23,7 @@ os.environ.update(
     REDIS_URL=_directory.redis_url,
     TEAMLORE_DATA_DIR=str(_directory.path),
     TEAMLORE_MODEL_DIR=str(DOWNLOADS.models),
+    TEAMLORE_ALLOWED_ORIGINS="https://inspector.example, http://localhost:6274",
     TEAMLORE_SECRET_KEY="only for tests",
 )
 

@@ -56,7 +56,10 @@ def consent(principal: Principal, choice: Choice, client_id: int, asked: list[st
 
 def list_connections(principal: Principal) -> ConnectionList:
     tokens = _visible(principal).select_related("application", "user", "access_token")
-    return ConnectionList(results=[_connection(token) for token in tokens.order_by("-id")])
+    latest: dict[UUID, Connection] = {}  # Twins of one connection each hold a token.
+    for token in tokens.order_by("-id"):
+        latest.setdefault(token.token_family, _connection(token))
+    return ConnectionList(results=list(latest.values()))
 
 
 def revoke_connection(principal: Principal, connection_id: UUID) -> Connection:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
@@ -11,6 +12,7 @@ from accounts.models import AccessToken, Application, Grant, RefreshToken
 from accounts.oauth import resources
 
 RETRY_WINDOW = timedelta(seconds=30)
+MAX_TWINS = 10
 
 
 class TeamValidator(OAuth2Validator):
@@ -25,10 +27,32 @@ class TeamValidator(OAuth2Validator):
     ) -> bool:
         """A replay ends the connection, unless it comes so soon that it is a retry or a twin."""
         token = RefreshToken.objects.filter(token_checksum=keys.digest_of(refresh_token)).first()
-        if token and token.revoked and token.revoked > timezone.now() - RETRY_WINDOW:
-            return False
         request.consent = token
-        return _stands(token) and super().validate_refresh_token(refresh_token, client, request)
+        if token is None or not _stands(token):
+            return False
+        if token.revoked and token.revoked > timezone.now() - RETRY_WINDOW:
+            return token.application == client and _admit_twin(token, request)
+        return super().validate_refresh_token(refresh_token, client, request)
+
+    def get_original_scopes(self, refresh_token: str, request: Any, *args: Any, **kw: Any) -> Any:
+        twins_scope = getattr(request, "twins_scope", None)
+        return twins_scope or super().get_original_scopes(refresh_token, request)
+
+    def is_within_original_scope(
+        self, scopes: list[str], refresh_token: str, request: Any, *args: Any, **kw: Any
+    ) -> bool:
+        """Clients ask again for all that we advertise, and get as much as the person gave."""
+        granted = self.get_original_scopes(refresh_token, request).split()
+        asked = set(scopes) - {"offline_access"} or set(granted)
+        request.scopes = [scope for scope in granted if scope in asked]
+        return bool(request.scopes) and asked <= set(resources.SCOPES)
+
+    def revoke_token(self, token: str, hint: str, request: Any, *args: Any, **kw: Any) -> None:
+        """Any token of a connection ends all of it, its twins too."""
+        digest = keys.digest_of(token)
+        named = Q(token_checksum=digest) | Q(access_token__token_checksum=digest)
+        for one in RefreshToken.objects.filter(named, application=request.client):
+            RefreshToken.revoke_family(one.token_family)
 
     def _check_and_set_request_resource(self, request: Any) -> None:
         named = [value for name, value in request.decoded_body or [] if name == "resource"]
@@ -44,6 +68,20 @@ class TeamValidator(OAuth2Validator):
 
     def _create_refresh_token(self, request: Any, *args: Any, **kwargs: Any) -> RefreshToken:
         return _bind(super()._create_refresh_token(request, *args, **kwargs), request)
+
+
+def _admit_twin(token: RefreshToken, request: Any) -> bool:
+    """It gets a pair of its own, so that each of the two can go on refreshing alone."""
+    family = RefreshToken.objects.filter(token_family=token.token_family, revoked=None)
+    live = list(family.exclude(access_token=None).select_for_update().order_by("id"))
+    recent = [one for one in live if one.created >= token.revoked]
+    if not 0 < len(recent) < MAX_TWINS:
+        return False
+    # Or the toolkit would answer with the first pair, of which only the hashes are left.
+    AccessToken.objects.filter(source_refresh_token=token).update(source_refresh_token=None)
+    request.user, request.refresh_token_instance = token.user, token
+    request.twins_scope = recent[0].access_token.scope
+    return True
 
 
 def _stands(consent: Grant | RefreshToken | None) -> bool:

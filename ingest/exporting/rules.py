@@ -10,6 +10,7 @@ from ingest.exporting.layout import Layout, Section
 from ingest.interchange.reach import Reach
 from memory.kinds import Kind
 from memory.models import Engram, Flag, Status
+from memory.text.visible import visible
 
 _TITLES = {
     Kind.CONVENTION: "Conventions",
@@ -56,7 +57,7 @@ class _Writer:
         self._namespace = self._title = ""
 
     def write(self, reach: Reach, engrams: list[Engram]) -> str:
-        return "".join(self._rule(reach.names[one.namespace_id], one) for one in engrams)
+        return "".join(visible(self._rule(reach.names[one.namespace_id], one)) for one in engrams)
 
     def _rule(self, namespace: str, engram: Engram) -> str:
         title, headings = engram.heading or _TITLES[Kind(engram.kind)], ""

@@ -10,6 +10,7 @@ from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
+from pydantic_core import to_json
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -17,6 +18,7 @@ from accounts import idempotency
 from accounts.base.errors import Invalid, UnsupportedMedia
 from accounts.base.inputs import Input, printable
 from accounts.principal import Principal
+from memory.text.visible import all_visible
 from teamlore.api import problems
 from teamlore.schemas import flat_schema
 
@@ -34,11 +36,14 @@ def endpoint(
     idempotent: bool = False,
     file: bool = False,
     upload: bool = False,
+    for_agents: bool = False,
 ) -> Callable[[Handler], Callable[..., HttpResponseBase]]:
     """The handler takes the principal, its parsed query and body, and the path's arguments.
 
     With `file`, it gets the body as bytes, whatever their media type. With `upload`, it gets them
     as a stream, since they may not fit in memory.
+
+    With `for_agents`, the answer is one that goes into a prompt, and holds only visible text.
 
     It returns a result, sent with the first status in `responses`, or a status and a result.
     """
@@ -54,7 +59,7 @@ def endpoint(
             def run() -> idempotency.Reply:
                 result = handler(self, principal, *inputs, **path)
                 status, result = result if isinstance(result, tuple) else (usual_status, result)
-                return idempotency.Reply(status, result.model_dump_json())
+                return idempotency.Reply(status, _rendered(result, for_agents))
 
             key = request.META.get("HTTP_IDEMPOTENCY_KEY") if idempotent else None
             reply = run() if key is None else idempotency.once(principal, key, _whole(request), run)
@@ -120,6 +125,12 @@ def _parse_body(request: Request) -> object:
     except ValueError:
         cause = "it is not UTF-8, or has a number with thousands of digits"
     raise Invalid(f"Send valid JSON: {cause}.", field="body")
+
+
+def _rendered(result: BaseModel, for_agents: bool) -> str:
+    if not for_agents:
+        return result.model_dump_json()
+    return to_json(all_visible(result.model_dump(mode="json"))).decode()
 
 
 def _whole(request: Request) -> bytes:

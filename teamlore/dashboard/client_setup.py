@@ -24,8 +24,8 @@ class Setup:
 
 
 def for_client(client: str, namespace: str | None) -> Setup:
-    query = f"?{urlencode({'namespace': namespace}, safe='/')}" if namespace else ""
-    url = f"{settings.PUBLIC_URL}/mcp{query}"
+    query = {"output": "text"} | ({"namespace": namespace} if namespace else {})
+    url = f"{settings.PUBLIC_URL}/mcp?{urlencode(query, safe='/')}"
     from_shell = "It reads TEAMLORE_KEY. Take that setting out to sign in with OAuth instead."
     prompt = {"type": "promptString", "id": "teamlore-key", "description": "Teamlore API key"}
     return {

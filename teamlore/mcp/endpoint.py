@@ -11,9 +11,10 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message, Send
+from starlette.types import ASGIApp, Message, Send
 
 from accounts.admission import admit
 from accounts.base.errors import Unavailable
@@ -24,8 +25,8 @@ from teamlore.mcp.dialects import DIALECTS
 from teamlore.mcp.server import CALLER, build_server
 from teamlore.server import threads
 
-NAMESPACE_HEADER = "Teamlore-Namespace"
-"""Stands for `?namespace=`, for a client that can work out a header but not a URL."""
+HEADERS = {"namespace": "Teamlore-Namespace", "output": "Teamlore-Output"}
+"""They stand for the URL's parameters, for a client that can set a header but not the URL."""
 
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
@@ -73,9 +74,9 @@ def _caller(request: Request, dialect: Dialect) -> Caller:
         principal = admit(request.headers.get("authorization", ""), request.scope["path"])
     except (OperationalError, InterfaceError):
         raise Unavailable(problems.DATABASE_AWAY) from None
-    from_header = ("namespace", unquote(request.headers.get(NAMESPACE_HEADER, "")))
+    from_headers = [(name, unquote(request.headers.get(one, ""))) for name, one in HEADERS.items()]
     # A client's template leaves `?namespace=` behind when it has no value for it.
-    given = {name: value for name, value in [from_header, *request.query_params.items()] if value}
+    given = {name: value for name, value in [*from_headers, *request.query_params.items()] if value}
     connection, _ = scrub(dialect.connection.parse(given))
     return Caller(replace(principal, home_namespace=connection.namespace), connection)
 
@@ -95,4 +96,16 @@ def _without_half_pairs(body: bytes) -> bytes:
 def _allowed_hosts_and_origins() -> TransportSecuritySettings:
     hosts = [f"{host}{port}" for host in settings.ALLOWED_HOSTS for port in ("", ":*")]
     origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
+    origins += settings.ALLOWED_ORIGINS
     return TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+
+
+def open_to_browsers(application: ASGIApp) -> ASGIApp:
+    """It goes around the refusals too, since a page learns where to sign in from a 401."""
+    return CORSMiddleware(
+        application,
+        allow_origins=settings.ALLOWED_ORIGINS,
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["*"],
+        expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id"],
+    )

@@ -12,9 +12,10 @@ from mcp.server import Server, ServerRequestContext
 
 from accounts.base.errors import ServiceError, Unavailable
 from accounts.base.inputs import printable
+from memory.text.visible import visible
 from teamlore import __version__
 from teamlore.api import problems
-from teamlore.mcp.dialect import Caller, Dialect, Resources
+from teamlore.mcp.dialect import Caller, Dialect, Resources, as_text_only
 from teamlore.server import threads
 
 CALLER = "teamlore.caller"
@@ -72,15 +73,16 @@ def _call_tool(
     dialect: Dialect, caller: Caller, call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     arguments = call.arguments or {}
+    finish = as_text_only if caller.connection.output == "text" else lambda result: result
     try:
         tool = dialect.find(caller, call.name)
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {printable(call.name)}.")
-        return dialect.answer(tool, tool.call(caller.principal, arguments))
+        return finish(dialect.answer(tool, tool.call(caller.principal, arguments)))
     except ServiceError as error:
-        return dialect.failure(error, call.name, arguments)
+        return finish(dialect.failure(error, call.name, arguments))
     except (OperationalError, InterfaceError):
-        return dialect.failure(Unavailable(problems.DATABASE_AWAY), call.name, arguments)
+        return finish(dialect.failure(Unavailable(problems.DATABASE_AWAY), call.name, arguments))
 
 
 def _list_prompts(dialect: Dialect, caller: Caller, _: object) -> types.ListPromptsResult:
@@ -105,7 +107,7 @@ def _get_prompt(
     prompt = next((prompt for prompt in dialect.prompts if prompt.name == request.name), None)
     if prompt is None:
         raise MCPError(types.INVALID_PARAMS, f"There is no prompt {printable(request.name)}.")
-    text = types.TextContent(text=prompt.call(caller.principal, request.arguments or {}))
+    text = types.TextContent(text=visible(prompt.call(caller.principal, request.arguments or {})))
     return types.GetPromptResult(
         description=prompt.description, messages=[types.PromptMessage(role="user", content=text)]
     )

@@ -18,7 +18,7 @@ from starlette.types import Message, Receive, Scope, Send
 from accounts.base import tracing
 from accounts.base.errors import RateLimited, ServiceError, Unavailable
 from teamlore.api import problems
-from teamlore.mcp.endpoint import McpEndpoint
+from teamlore.mcp.endpoint import McpEndpoint, open_to_browsers
 from teamlore.ops import logs, metrics, startup
 from teamlore.server import bodies, health, threads
 from teamlore.server.bridge import DjangoBridge
@@ -53,6 +53,7 @@ class Router:
     def __init__(self) -> None:
         self._django = DjangoBridge()
         self._mcp = McpEndpoint()
+        self._observe_for_browsers = open_to_browsers(self._observe)
         self._probes = health.Probes()
         self._lifespan = StarletteRouter(lifespan=self._running).lifespan
         self.places = Shares(settings.WEB_QUEUE, "requests")
@@ -63,10 +64,13 @@ class Router:
             await self._lifespan(scope, receive, send)
         elif scope["type"] == "http" and scope["path"] in health.PATHS:
             await (await self._probes.answer(scope["path"]))(scope, receive, send)
+        elif scope["type"] == "http" and self._mcp.serves(scope["path"]):
+            await self._observe_for_browsers(scope, receive, send)
         elif scope["type"] == "http":
-            await self._observe(Request(scope, receive), send)
+            await self._observe(scope, receive, send)
 
-    async def _observe(self, request: Request, send: Send) -> None:
+    async def _observe(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
         credential = senders.credential_of(request)
         trace = tracing.Trace(_id_of(request), expected_team_id=senders.team_of(credential))
         tracing.current.set(trace)

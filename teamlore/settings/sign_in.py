@@ -73,6 +73,8 @@ if _mail.scheme:
     EMAIL_HOST_PASSWORD = unquote(_mail.password or "")
     EMAIL_TIMEOUT = 10
 
+ALLOWED_ORIGINS = env.origins("TEAMLORE_ALLOWED_ORIGINS")
+
 OAUTH2_PROVIDER_APPLICATION_MODEL = "accounts.Application"
 OAUTH2_PROVIDER_GRANT_MODEL = "accounts.Grant"
 OAUTH2_PROVIDER_ACCESS_TOKEN_MODEL = "accounts.AccessToken"
@@ -98,7 +100,7 @@ OAUTH2_PROVIDER = {
     ],
     "CLIENT_SECRET_HASHER": "random_secret",
     "DCR_ENABLED": True,
-    "CIMD_ENABLED": True,
+    "CIMD_ENABLED": env.choice("TEAMLORE_CLIENT_DOCUMENTS", "on", "off") == "on",
     "CIMD_METADATA_FETCHER": "accounts.oauth.clients.MetadataFetcher",
     "CIMD_MAX_CONCURRENT_FETCHES": 2,  # Each holds one of the threads that serve requests.
     "ALLOW_LOCALHOST_LOOPBACK": True,

@@ -32,6 +32,6 @@ def introduction(team: Team, secret: str) -> str:
         f"\nMade the team {team.slug}. Its owner's API key is shown only this once:\n\n"
         f"  export TEAMLORE_KEY={secret}\n\n"
         "Connect an agent:\n\n"
-        f"  claude mcp add --transport http teamlore {settings.PUBLIC_URL}/mcp"
+        f'  claude mcp add --transport http teamlore "{settings.PUBLIC_URL}/mcp?output=text"'
         f' --header "Authorization: Bearer {secret}"\n\n'
     )

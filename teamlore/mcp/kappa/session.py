@@ -94,7 +94,7 @@ def ingest(principal: Principal, summary: Summary) -> str:
 
 
 def _for_description(principal: Principal, connection: KappaConnection) -> list[str]:
-    in_url = connection.model_dump(exclude={"namespace"}, exclude_unset=True)
+    in_url = connection.model_dump(exclude=set(Connection.model_fields), exclude_unset=True)
     held = KappaConnection.parse(client_settings.updated(principal, in_url))
     if not held.context_enabled:
         return []

@@ -1,14 +1,13 @@
 """mnemo's tools, at /mcp/mnemo. Every result is a JSON object, and so is every failure."""
 
 import difflib
-import json
 from dataclasses import replace
 from typing import Any, get_args
 
 import mcp_types as types
 
 from accounts.base.errors import Invalid, NotFound, ServiceError
-from teamlore.mcp.dialect import Dialect, as_json, text_result
+from teamlore.mcp.dialect import Dialect, json_result
 from teamlore.mcp.mnemo import graph, reading, transfer, writing
 from teamlore.mcp.mnemo.records import ContextType
 from teamlore.mcp.tools import ActionTool, Json, Tool
@@ -112,8 +111,9 @@ class Mnemo(Dialect):
 
 
 def _result(name: str, result: Json) -> types.CallToolResult:
-    text = as_json(result | _DEPRECATION if name == MEMORY.name else result)
-    return text_result(text, structured=json.loads(text))
+    if name == MEMORY.name:
+        result.update(_DEPRECATION)
+    return json_result(result, structured=True)
 
 
 def _suggestion(error: ServiceError) -> str:

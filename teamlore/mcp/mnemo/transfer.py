@@ -17,7 +17,7 @@ from memory.models import Status
 from memory.recall.selection import Selection
 from memory.writing import NewMemory
 from teamlore.mcp.arguments import NoArguments
-from teamlore.mcp.dialect import as_json
+from teamlore.mcp.dialect import WholeFile, as_json
 from teamlore.mcp.mnemo.records import Labels, records
 from teamlore.mcp.mnemo.writing import New
 from teamlore.mcp.tools import Json
@@ -38,7 +38,7 @@ def export(principal: Principal, _: NoArguments) -> Json:
     if len(memories) > MAX_RECORDS:
         raise TooLarge(f"There are over {MAX_RECORDS:,} memories; use GET /api/v1/export.")
     lines = map(as_json, records(principal, memories))
-    return {"format": "jsonl", "data": "\n".join(lines), "count": len(memories)}
+    return WholeFile(format="jsonl", data="\n".join(lines), count=len(memories))
 
 
 def load(principal: Principal, request: Import) -> Json:

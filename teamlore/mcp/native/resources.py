@@ -9,6 +9,8 @@ from accounts.principal import Principal
 from memory.reading import wording
 from memory.reading.listing import MemoryListing, get_memory, list_memories
 from memory.reading.records import Memory
+from memory.text.visible import all_visible, visible
+from teamlore.mcp.dialect import as_json
 
 _PREFIX = "teamlore://memories/"
 _JSON = "application/json"
@@ -35,7 +37,7 @@ class MemoryResources:
             memory_id = UUID(uri.removeprefix(_PREFIX) if uri.startswith(_PREFIX) else "")
         except ValueError:
             raise NotFound(f"There is no such resource; use {_PREFIX}<id>.") from None
-        text = get_memory(principal, memory_id).model_dump_json()
+        text = as_json(all_visible(get_memory(principal, memory_id).model_dump(mode="json")))
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=uri, mime_type=_JSON, text=text)]
         )
@@ -45,7 +47,7 @@ def _resource(memory: Memory) -> types.Resource:
     return types.Resource(
         uri=f"{_PREFIX}{memory.id}",
         name=str(memory.id),
-        title=wording.one_line(memory.text, _TITLE_CHARS),
-        description=f"A memory of the kind {memory.kind}, in {memory.namespace}.",
+        title=wording.one_line(visible(memory.text), _TITLE_CHARS),
+        description=visible(f"A memory of the kind {memory.kind}, in {memory.namespace}."),
         mime_type=_JSON,
     )

@@ -6,7 +6,7 @@ import mcp_types as types
 
 from accounts.base.errors import Invalid, ServiceError
 from accounts.base.inputs import printable
-from teamlore.mcp.dialect import Caller, Connection, Dialect, as_json, text_result
+from teamlore.mcp.dialect import Caller, Connection, Dialect, json_result
 from teamlore.mcp.plur.tools import ADMIN, FULL, LEAN, OTHERS
 from teamlore.mcp.tools import Json, Tool
 
@@ -41,7 +41,7 @@ class Plur(Dialect):
         return tool
 
     def answer(self, tool: Tool, result: Any) -> types.CallToolResult:
-        return text_result(as_json(result, indent=2))
+        return json_result(result, indent=2)
 
     def failure(self, error: ServiceError, name: str, arguments: Json) -> types.CallToolResult:
         failure: Json = {"error": str(error), "success": False}
@@ -55,7 +55,7 @@ class Plur(Dialect):
             received = inner if isinstance(inner, dict) else arguments
             failure["received_fields"] = [printable(field) for field in received]
             failure["missing_fields"] = [p.field for p in error.problems if _REQUIRED in p.message]
-        return text_result(as_json(failure, indent=2), is_error=True)
+        return json_result(failure, indent=2, is_error=True)
 
 
 def _offered(caller: Caller) -> tuple[Tool, ...]:

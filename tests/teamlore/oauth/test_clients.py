@@ -1,5 +1,6 @@
 import pytest
 from oauth2_provider import cimd
+from oauth2_provider.settings import oauth2_settings
 
 from accounts import tasks
 from accounts.models import Application
@@ -94,6 +95,16 @@ def test_a_client_may_be_known_by_its_metadata_document(http, team, monkeypatch,
     client, person = OAuthClient(http, client_id=url), Person(team)
     assert "published by <strong>client.example</strong>" in client.ask(person).text
     assert client.refresh(client.connect(person)).status_code == 200
+
+
+def test_with_documents_off_none_is_offered_or_fetched(http, team, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(cimd.SafeMetadataFetcher, "fetch", lambda _, url: fetched.append(url))
+    monkeypatch.setattr(oauth2_settings, "CIMD_ENABLED", False)
+    metadata = http.get("/.well-known/oauth-authorization-server").json()
+    assert not metadata["client_id_metadata_document_supported"]
+    client = OAuthClient(http, client_id="https://client.example/off.json")
+    assert (client.ask(Person(team)).status_code, fetched) == (400, [])
 
 
 def test_clients_that_nobody_uses_are_pruned(http, team, clock):

@@ -201,12 +201,43 @@ def test_a_code_needs_its_verifier_and_works_once(client, person):
 
 def test_refreshing_rotates_and_a_late_replay_ends_the_connection(client, person, http, clock):
     first = client.connect(person)
-    answers = in_parallel(lambda _: client.refresh(first), range(4))
-    [second] = [answer.json() for answer in answers if answer.status_code == 200]
+    second = client.refresh(first).json()
     assert [status_at(http, "/mcp", tokens) for tokens in (first, second)] == [401, 405]
     clock(minutes=1)
     assert client.refresh(first).json()["error"] == "invalid_grant"
     assert status_at(http, "/mcp", second) == 401
+
+
+@pytest.mark.parametrize(("access", "scope"), [("write", "read write"), ("read", "read")])
+def test_a_refresh_may_ask_for_all_that_is_advertised(client, person, http, access, scope):
+    advertised = http.get("/.well-known/oauth-authorization-server").json()["scopes_supported"]
+    tokens = client.connect(person, {"access": access})
+    for asked in (" ".join(advertised), "offline_access"):
+        tokens = client.refresh(tokens, scope=asked).json()
+        assert tokens["scope"] == scope
+    assert client.refresh(tokens, scope="read admin").json()["error"] == "invalid_scope"
+
+
+def test_clients_that_refresh_one_token_together_all_stay_signed_in(client, person, owner, clock):
+    first = client.connect(person, {"access": "read"})
+    twins = [answer.json() for answer in in_parallel(lambda _: client.refresh(first), range(3))]
+    assert [status_at(client.http, "/mcp", tokens) for tokens in twins] == [405] * 3
+    clock(hours=9)
+    twins = [client.refresh(tokens).json() for tokens in twins]
+    assert [tokens["scope"] for tokens in twins] == ["read"] * 3
+    assert len(owner.get("/clients")["results"]) == 1
+    client.http.post(
+        "/oauth/revoke", data={"token": twins[0]["access_token"], "client_id": client.id}
+    )
+    assert [status_at(client.http, "/mcp", tokens) for tokens in twins] == [401] * 3
+
+
+def test_a_token_just_replaced_serves_no_other_client_and_no_ended_connection(client, person, http):
+    first = client.connect(person)
+    second = client.refresh(first).json()
+    assert OAuthClient(http).refresh(first).json()["error"] == "invalid_grant"
+    http.post("/oauth/revoke", data={"token": second["refresh_token"], "client_id": client.id})
+    assert [client.refresh(one).json()["error"] for one in (first, second)] == ["invalid_grant"] * 2
 
 
 def test_an_expired_refresh_token_is_an_invalid_grant(client, person, http, clock):
@@ -246,6 +277,31 @@ def test_tokens_and_client_secrets_are_not_stored(http, person):
 def test_a_client_in_a_browser_may_call_the_token_endpoint(http):
     preflight = http.options("/oauth/token", headers={"Origin": "https://inspector.example"})
     assert preflight.headers["access-control-allow-origin"] == "*"
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/mcp/plur/"])
+def test_a_page_at_an_allowed_origin_may_use_mcp(http, owner, path):
+    ours, other = {"Origin": "https://inspector.example"}, {"Origin": "https://other.example"}
+    asking = {
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "authorization, mcp-method",
+    }
+    preflight, refusal = http.options(path, headers=ours | asking), http.post(path, headers=ours)
+    assert preflight.headers["access-control-allow-headers"] == "authorization, mcp-method"
+    assert "WWW-Authenticate" in refusal.headers["access-control-expose-headers"]
+    assert "access-control-allow-origin" not in http.options(path, headers=other | asking).headers
+    listing, url = (
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/list"},
+        str(http.base_url.join(path)),
+    )
+    allowed, refused = (owner.request("POST", url, listing, headers=one) for one in (ours, other))
+    assert [one.status_code for one in (preflight, refusal, allowed, refused)] == [
+        200,
+        401,
+        200,
+        403,
+    ]
+    assert allowed.headers["access-control-allow-origin"] == ours["Origin"]
 
 
 @pytest.mark.parametrize(
