@@ -16,25 +16,32 @@ MAX_BATCH = 100
 MAX_BATCH_TEXT = 500_000
 MAX_RESULTS = 100
 
+_TOO_MUCH = f"Keep it under {MAX_METADATA_BYTES} bytes of JSON"
+
 
 def _check_metadata(metadata: Any) -> Any:
     if isinstance(metadata, dict):
-        _check_value(metadata, depth=1)
+        _check_value(metadata, depth=1, room=MAX_METADATA_BYTES)
         if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
-            raise ValueError(f"Keep it under {MAX_METADATA_BYTES} bytes of JSON")
+            raise ValueError(_TOO_MUCH)
     return metadata
 
 
-def _check_value(value: Any, depth: int) -> None:
+def _check_value(value: Any, depth: int, room: int) -> int:
+    """Returns the most room that can be left, and so stops early in what is far too large."""
+    room -= len(value) + 1 if isinstance(value, str | dict | list) else 1
+    if room < 0:
+        raise ValueError(_TOO_MUCH)
     if isinstance(value, dict | list):
         if depth > MAX_METADATA_DEPTH:
             raise ValueError(f"Nest it at most {MAX_METADATA_DEPTH} levels deep")
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_value(item, depth + 1)
+            room = _check_value(item, depth + 1, room)
     elif isinstance(value, float) and not math.isfinite(value):
         raise ValueError("Numbers must be finite")
     else:
         storable(value)
+    return room
 
 
 def _not_a_boolean(value: Any) -> Any:
