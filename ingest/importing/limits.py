@@ -8,10 +8,17 @@ MAX_WORKBOOK_BYTES = 2**27
 MAX_RECORD_CHARS = 2**24
 MAX_MEMORIES = 200_000
 MAX_RECORDS = 3_000_000
+MAX_LINES = 10_000_000
+"""Blank ones too. In a workbook, the rows of all sheets down to their last cells."""
 MAX_COLUMNS = 200
 MAX_DEPTH = 32
 MAX_ALIASED_CHARS = 1_000_000
 """What all of a YAML file's aliases may stand for."""
+MAX_SPELT_OUT_BYTES = 2**31
+"""All records, when each has its own copy of what they share, such as a heading or a cell."""
+MAX_READING_SECONDS = 900
+MAX_READING_BYTES = 2**31
+"""Of memory."""
 
 
 def unreadable(message: str) -> Invalid:

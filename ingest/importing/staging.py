@@ -35,13 +35,15 @@ BYTES_A_STEP = 1_000_000
 MAX_REASON_CHARS = 600
 
 
-def spooled(items: Iterable[T], cleanup: ExitStack) -> Iterator[T]:
+def spooled(items: Iterable[T], cleanup: ExitStack, most: int, excess: Exception) -> Iterator[T]:
     """Run through the items now, and give them again later, without holding them in memory."""
     file = cleanup.enter_context(tempfile.SpooledTemporaryFile(2**20))  # noqa: SIM115
     count = 0
     for item in items:
         pickle.dump(item, file)
         count += 1
+        if file.tell() > most:
+            raise excess
     file.seek(0)
     return (pickle.load(file) for _ in range(count))
 
@@ -81,6 +83,7 @@ class Staging:
     default_namespace: str
     words: int = 0
     redacted: Counter[str] = field(default_factory=Counter)
+    refused: Counter[str] = field(default_factory=Counter)
     _batches: dict[str, _Batches] = field(
         default_factory=lambda: {name: _Batches() for name in records.TYPES}
     )
@@ -96,7 +99,9 @@ class Staging:
             except Invalid as error:
                 said = redact(str(error)).text[:MAX_REASON_CHARS]
                 reason = "".join(one if one.isprintable() else "?" for one in said)
-                yield row | {"outcome": Outcome.REFUSED, "reason": reason}
+                self.refused[entry.type] += 1
+                place = {"namespace": self._certain_namespace(entry)}
+                yield row | place | {"outcome": Outcome.REFUSED, "reason": reason}
 
     @property
     def steps(self) -> int:
@@ -125,6 +130,18 @@ class Staging:
             share = max(share, 1 / MEMORIES_A_STEP, len(record.text) / CHARS_A_STEP)
             row |= _identifying(record)
         return row | {"step": self._batches[entry.type].add(share)}
+
+    def _certain_namespace(self, entry: Entry) -> str:
+        """Where a refused row would have gone. Blank if unknown, since it may be private."""
+        if entry.problem or "namespace" not in records.TYPES[entry.type].model_fields:
+            return ""
+        try:
+            named = records.Placed.parse(
+                {"namespace": self._destination(entry.fields.get("namespace"))}
+            )
+        except Invalid:
+            return ""
+        return redact(named.namespace).text
 
     def _destination(self, named: object) -> object:
         """Naming a namespace never publishes what the file says was private."""

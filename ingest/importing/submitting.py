@@ -1,28 +1,39 @@
 """Accept a file for import."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import islice
-from typing import Any
+import tempfile
+from typing import IO
 
+from psycopg.types.json import Jsonb
 from pydantic import Field
 
 from accounts import audit
+from accounts.base import sql
 from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from ingest.importing import formats, limits
+from ingest.importing import formats
+from ingest.importing.apart import prepare_somewhere
 from ingest.importing.dates import DateOrder, Dates
-from ingest.importing.staging import Staging, spooled, surveyed
+from ingest.importing.preparing import Prepared
+from ingest.importing.staging import Staging
 from ingest.jobs import control, reports
-from ingest.models import Import, ImportRow, Job, Outcome
+from ingest.models import Import, Job, Outcome
 from memory.access import namespaces, quota
 from memory.models import Document
 from memory.text import fields
 from memory.text.redaction import scrub
 
-ROWS_AN_INSERT = 500
+_INSERT = """
+    INSERT INTO ingest_importrow (
+        team_id, owner_id, step, line, item, type, namespace, data, fingerprint, identity, ref,
+        outcome, reason
+    )
+    SELECT %(team)s, %(owner)s, step + (%(first_steps)s ->> type)::int, line, item, type,
+        namespace, data, fingerprint, identity, ref,
+        coalesce(outcome, 'waiting'), coalesce(reason, '')
+    FROM json_populate_recordset(NULL::ingest_importrow, %(rows)s::json)
+"""
 
 
 class ImportOptions(Input):
@@ -48,21 +59,18 @@ def submit_import(
         options.filename, has_private=principal.user_id is not None and not options.namespace
     )
     staging = Staging(Dates(options.date_order), options.namespace, destination)
-    with ExitStack() as cleanup:
-        entries = spooled(surveyed(formats.read(file, reading), staging.dates), cleanup)
-        if not reading.format:
-            raise limits.unreadable("There is nothing in it to import.")
-        rows = spooled(staging.rows(entries), cleanup)
+    with tempfile.TemporaryFile() as batches:
+        prepared = prepare_somewhere(principal.team_id, file, reading, staging, batches)
         with enter_team(principal.team_id):
-            job = _create_job(principal, options, staging, reading)
-            _insert(job.imported, staging, rows)
+            job = _create_job(principal, options, prepared, destination)
+            _insert(job.imported, prepared, batches)
             control.start(job)
             audit.record(principal, "import.submitted", job.document.uuid)
             return reports.report(principal, job)
 
 
 def _create_job(
-    principal: Principal, options: ImportOptions, staging: Staging, reading: formats.Reading
+    principal: Principal, options: ImportOptions, prepared: Prepared, destination: str
 ) -> Job:
     document = Document.objects.create(
         **principal.attribution,
@@ -71,24 +79,24 @@ def _create_job(
         ontology=principal.signature,
         filename=options.filename,
         length=0,
-        words=staging.words,
+        words=prepared.words,
         approved=False,  # Its rows may go to several namespaces, so the job is not for all to see.
     )
     is_admin, limit = Scope.ADMIN in principal.scopes, document.namespace.approve_above_words
-    secrets = ", ".join(f"{count} {kind}" for kind, count in sorted(staging.redacted.items()))
     job = Job.objects.create(
         team_id=principal.team_id,
         document=document,
-        steps=max(staging.steps, 1),
-        needs_approval=not (is_admin or options.dry_run) and 0 < limit < staging.words,
-        notes=[*reading.notes, *([f"Secrets were redacted: {secrets}."] if secrets else [])],
+        steps=max(prepared.steps, 1),
+        needs_approval=not (is_admin or options.dry_run) and 0 < limit < prepared.words,
+        notes=prepared.notes,
     )
     allowed = principal.allowed_namespaces
     job.imported = Import.objects.create(
         team_id=principal.team_id,
         job=job,
-        format=reading.format,
-        namespace=staging.default_namespace,
+        format=prepared.format,
+        namespace=destination,
+        counts={Outcome.REFUSED.value: prepared.refused} if prepared.refused else {},
         dry_run=options.dry_run,
         as_admin=is_admin,
         allowed_namespaces=None if allowed is None else sorted(allowed),
@@ -106,12 +114,10 @@ def _home(principal: Principal, options: ImportOptions) -> namespaces.Space:
     return namespaces.writable(principal, options.namespace)
 
 
-def _insert(imported: Import, staging: Staging, staged: Iterator[dict[str, Any]]) -> None:
-    rows = (ImportRow(team_id=imported.team_id, owner=imported, **one) for one in staged)
-    while batch := list(islice(rows, ROWS_AN_INSERT)):
-        for row in batch:
-            if row.step is not None:
-                row.step += staging.first_step(row.type)
-        imported.count(row for row in batch if row.outcome == Outcome.REFUSED)
-        ImportRow.objects.bulk_create(batch)
-    imported.save(update_fields=["counts"])
+def _insert(imported: Import, prepared: Prepared, batches: IO[bytes]) -> None:
+    """Postgres reads the batches, so that this thread does no work for each row."""
+    batches.seek(0)
+    shared = {"team": imported.team_id, "owner": imported.pk}
+    shared |= {"first_steps": Jsonb(prepared.first_steps)}
+    for batch in batches:
+        sql.execute(_INSERT, shared | {"rows": batch.decode()})

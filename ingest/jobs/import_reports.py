@@ -71,5 +71,7 @@ def _rows(principal: Principal, imported: Import, refused_types: list[str]) -> l
     ]
     for row in listed:
         text = (row.pop("data") or {}).get("text")
+        if row["outcome"] == Outcome.REFUSED and not (is_sender or row["namespace"]):
+            row["reason"] = "It may be private, so only its sender is told why."
         row["text"] = text[:MAX_QUOTED_CHARS] if text and is_sender else None
     return sorted(map(RowReport.model_validate, listed), key=lambda row: row.item)

@@ -14,9 +14,9 @@ from starlette.requests import Request
 
 from accounts.authentication import authenticate
 from accounts.base.errors import ServiceError, TooLarge, Unauthenticated, Unavailable
+from accounts.base.shares import Shares
 from accounts.oauth import resources
 from teamlore.server import threads
-from teamlore.server.overload.shares import Shares
 
 LONGEST_SILENCE_SECONDS = 30
 # Bodies up to this size are not counted, so they get through whatever else is arriving.

@@ -17,13 +17,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from accounts.base import tracing
 from accounts.base.errors import RateLimited, ServiceError, Unavailable
+from accounts.base.shares import Shares
 from teamlore.api import problems
 from teamlore.mcp.endpoint import McpEndpoint, open_to_browsers
 from teamlore.ops import logs, metrics, startup
 from teamlore.server import bodies, health, threads
 from teamlore.server.bridge import DjangoBridge
 from teamlore.server.overload import senders
-from teamlore.server.overload.shares import Shares
 
 # A client that ignores Retry-After would otherwise keep the process busy with refusing it.
 # The pause varies, or many such clients would return together and hold up everyone at once.

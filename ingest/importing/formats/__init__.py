@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from typing import IO
 
 from ingest.importing import limits
@@ -30,6 +31,19 @@ _JSON = re.compile(r"""(?:\s*//.*\n)*+\s*(?:\{\s*["'}]|\[\s*(?:[{"]|\]\s*$|\[\s*
 
 
 def read(upload: Readable, reading: Reading) -> Entries:
+    first_lines: dict[str, int] = {}
+    counts: Counter[str] = Counter()
+    for entry in _read_file(upload, reading):
+        for note in entry.notes:
+            first_lines.setdefault(note, entry.line)
+            counts[note] += 1
+        yield entry
+    for note, line in first_lines.items():
+        others = f" and {counts[note] - 1:,} more" if counts[note] > 1 else ""
+        reading.notes.append(f"Line {line}{others}: {note}")
+
+
+def _read_file(upload: Readable, reading: Reading) -> Entries:
     with packing.unpacked(upload) as file:
         opening = file.read(16)
         file.seek(0)
@@ -38,7 +52,7 @@ def read(upload: Readable, reading: Reading) -> Entries:
                 raise limits.unreadable(f"This is {advice}.")
         if opening.startswith(b"SQLite format 3\0"):
             yield from pensyve.read_database(file, reading)
-        elif opening.startswith(b"PK\3\4"):
+        elif opening.startswith(packing.ZIP):
             yield from workbooks.read(file, reading)
         else:
             yield from _read_text(decoding.as_text(file, reading), reading)

@@ -46,6 +46,7 @@ _STATUSES = {status.value: status for status in Status} | {
     **dict.fromkeys(["inactive", "dormant", "deprecated", "obsolete"], Status.ARCHIVED),
     **dict.fromkeys(["draft", "candidate", "proposed"], Status.PENDING),
 }
+_EXPECTED = {"confidence": "a number", "strength": "a number", "status": "one that we know"}
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -63,21 +64,23 @@ def entry(line: int, record: dict[str, Any], named: dict[str, str] | None = None
     if "text" not in named:
         has = printable(", ".join(record), 200) or "nothing"
         return refused(line, f"It has no field named {TEXT_NAMES}; it has {has}.")
-    rest, fields = dict(record), {}
+    rest, fields, notes = dict(record), {}, []
     for field, name in named.items():
         value = rest.pop(name, None)
         if field != "text" and _is_nothing(value):
             continue
         if (converted := _convert(field, value)) is None:
             rest[name] = value
+            if field in _EXPECTED:
+                notes.append(f"The {field} is not {_EXPECTED[field]}, so it is kept as metadata.")
         else:
             fields[field] = converted
     fields["metadata"] = the_rest(rest) | fields.get("metadata", {})
-    return Entry(line, fields)
+    return Entry(line, fields, notes=tuple(notes))
 
 
 def _key(name: str) -> str:
-    return _NOT_LETTERS.sub("", name).lower()
+    return _NOT_LETTERS.sub("", name[:100]).lower()
 
 
 def _is_nothing(value: object) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from accounts.namespace_names import DEFAULT, PRIVATE
 
 _VECTORS = {"embedding", "embeddings", "vector"}
+_LONGEST_KEYWORD = 100
 
 
 class Entry(NamedTuple):
@@ -17,6 +18,8 @@ class Entry(NamedTuple):
     fields: dict[str, Any]
     type: str = "memory"
     problem: str = ""
+    notes: tuple[str, ...] = ()
+    """What was not taken as it stood. They quote nothing, since a job's notes are not private."""
 
 
 Entries = Iterator[Entry]
@@ -31,6 +34,8 @@ class Reading:
     """Whether what was personal elsewhere can go to `@me`."""
     format: str = ""
     notes: list[str] = field(default_factory=list)
+    recalled: dict[str, Any] = field(default_factory=dict)
+    """What a format's reader keeps from one record for later ones."""
 
     @property
     def personal_namespace(self) -> str:
@@ -68,7 +73,12 @@ def ref(value: object) -> str | None:
 
 def keyword(value: object) -> str:
     """A value from a fixed set, without the ways in which it may have been typed."""
-    return unicodedata.normalize("NFKC", str(value)).strip().rstrip(".").lower()
+    return (
+        unicodedata.normalize("NFKC", str(value).strip()[:_LONGEST_KEYWORD])
+        .strip()
+        .rstrip(".")
+        .lower()
+    )
 
 
 def number(value: object) -> float | None:

@@ -1,5 +1,6 @@
 """Read JSON and JSON Lines as a stream of records, each with its line."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import IO, Any
 import ijson
 
 from ingest.importing import limits
-from ingest.importing.formats import kappa, own, shapes
+from ingest.importing.formats import kappa, mnemo, own, shapes
 from ingest.importing.formats.decoding import lines_of
 from ingest.importing.formats.entries import Entries, Reading, refused
 from ingest.importing.formats.shapes import Item
@@ -39,20 +40,27 @@ def read(text: IO[str], sample: str, reading: Reading) -> Entries:
 
 
 def _entries(items: Iterator[Item], name: str, reading: Reading) -> Entries:
-    backup, has_bad_lines, envelope = kappa.Backup(), False, {}
-    for item in items:
+    backup, has_bad_lines, last = kappa.Backup(), False, Item(0, None)
+    for item in _unwrapped(items):
         if isinstance(item.value, ValueError):
             has_bad_lines = True
             yield refused(item.line, str(item.value))
         elif own.is_header(item.value):  # Our export, after a comment or made into a list.
             yield from own.read(chain([item], items), reading)
         elif not backup.takes(item):
-            envelope = item.envelope
+            last = item
             yield from shapes.entries(item, name, reading)
-    shapes.note_unread(envelope, reading)
+    shapes.note_unread(last.envelope, reading)
+    shapes.note_next_page(last.envelope or last.value, reading)
     yield from backup.entries(reading)
     if has_bad_lines:
         reading.found(name)
+
+
+def _unwrapped(items: Iterator[Item]) -> Iterator[Item]:
+    for item in items:
+        lines = mnemo.exported_lines(item.value)
+        yield from [item] if lines is None else _lines(io.StringIO(lines))
 
 
 def _lines(text: IO[str]) -> Iterator[Item]:
@@ -142,7 +150,8 @@ class _Document:
         events, line = ijson.sendable_list(), 1
         parser = ijson.basic_parse_coro(events, use_float=True, multiple_values=True)
         try:
-            while piece := self._text.readline(_PIECE):
+            # The parser reads an unfinished string again with each piece, so the pieces grow.
+            while piece := self._text.readline(max(_PIECE, self._unfinished)):
                 if _COMMENT.fullmatch(piece):
                     piece = "\n"
                 self._unfinished += len(piece)

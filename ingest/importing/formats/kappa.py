@@ -56,6 +56,7 @@ class Backup:
         self._instances = self._by("instances", "instance_id")
         self._concepts = self._by("concepts", "concept_id")
         self._evidence: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._name_sources()
         yield from self._documents()
         yield from self._memories()
         for concept_id, (line, concept) in self._concepts.items():
@@ -64,6 +65,18 @@ class Backup:
 
     def _by(self, name: str, key: str) -> dict[str, Row]:
         return {str(row[1].get(key)): row for row in self._lists[name]}
+
+    def _name_sources(self) -> None:
+        """A source's `file_path` is mostly the temporary name that its upload had."""
+        documents = self._by("documents", "document_id")
+        for _, link in self._lists["has_source"]:
+            _, document = documents.get(str(link.get("document_id")), (0, {}))
+            self._source(link.get("source_id")).setdefault("filename", document.get("filename"))
+        by_path = self._by("documents", "file_path")
+        for _, source in self._sources.values():
+            _, document = by_path.get(str(source.get("file_path", "")), (0, {}))
+            name = source.get("filename") or document.get("filename")
+            source["filename"] = name or source.get("file_path")
 
     def _source(self, source_id: object) -> dict[str, Any]:
         return self._sources.get(str(source_id), (0, {}))[1]
@@ -97,7 +110,7 @@ class Backup:
             fields = {
                 "text": instance.get("quote"),
                 "document": _document_id(source) if source else None,
-                "source": source.get("file_path"),
+                "source": source.get("filename"),
                 "recorded_at": times.get(str(rest.get("created_at_event_id")), {}).get(
                     "occurred_at"
                 ),
@@ -152,7 +165,7 @@ def _document(line: int, source: dict[str, Any], chunks: list[str], epoch: int) 
     fields = {
         "id": _document_id(source),
         "ontology": source.get("document", "kappa"),
-        "filename": source.get("file_path"),
+        "filename": source.get("filename", source.get("file_path")),
         "chunks": chunks,
         "digest": hashlib.sha256(text.encode(errors="replace")).hexdigest(),
         "length": len(text),

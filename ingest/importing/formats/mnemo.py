@@ -3,7 +3,15 @@
 from typing import Any
 
 from ingest.importing.formats import columns
-from ingest.importing.formats.entries import Entry, keyword, ref, share, succession, the_rest
+from ingest.importing.formats.entries import (
+    Entry,
+    Reading,
+    keyword,
+    ref,
+    share,
+    succession,
+    the_rest,
+)
 from memory.kinds import Kind
 from memory.models import Status
 
@@ -18,15 +26,48 @@ _KINDS = {
 _OWN_FIELDS = {"context_type", "importance", "access_count", "archived_at", "text_raw", "valid_to"}
 
 
+class Wordings:
+    """Chooses the text of each row of an export, oldest first.
+
+    mnemo may shorten `content`, and keeps the original in `text_raw`. An update copies that to the
+    new row even if it changes the content, and then it is the text that was corrected.
+    """
+
+    def __init__(self) -> None:
+        self._inherited: dict[str, tuple[int, int, bool]] = {}
+
+    def text_of(self, row: dict[str, Any]) -> Any:
+        content, raw = row.get("content"), row.get("text_raw")
+        hashes = hash(str(content)), hash(str(raw))
+        if before := self._inherited.pop(str(row.get("id")), None):
+            is_stale = hashes[1] == before[1] and (hashes[0] != before[0] or before[2])
+        else:
+            is_stale = bool(row.get("valid_from"))  # An update, of a row that is not here.
+        if successor := ref(row.get("superseded_by")):
+            self._inherited[successor] = (*hashes, is_stale)
+        return content if is_stale or not raw else raw
+
+
+def exported_lines(answer: object) -> str | None:
+    """If this is the whole answer of mnemo's `export`."""
+    if isinstance(answer, dict) and isinstance(answer.get("data"), str):
+        return answer["data"] if keyword(answer.get("format")) == "jsonl" else None
+    return None
+
+
 def is_record(record: dict[str, Any]) -> bool:
     return "content" in record and bool(record.keys() & {*_OWN_FIELDS, "superseded_by"})
 
 
-def memory(line: int, record: dict[str, Any]) -> list[Entry]:
+def memory(line: int, record: dict[str, Any], reading: Reading) -> list[Entry]:
+    text = reading.recalled.setdefault("mnemo", Wordings()).text_of(record)
+    record.pop("text_raw", None)
+    if record["content"] == text:
+        del record["content"]
     successor = ref(record.get("superseded_by"))
     fields = {
         "id": ref(record.get("id")),
-        "text": record.pop("text_raw", None) or record.pop("content"),
+        "text": text,
         "kind": _KINDS.get(keyword(record.get("context_type"))),
         "tags": columns.tags_in(record.pop("tags", None)),
         "source": ref(record.pop("source", None)),

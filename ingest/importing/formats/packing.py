@@ -13,6 +13,9 @@ from django.conf import settings
 
 from ingest.importing import limits
 
+GZIP = b"\x1f\x8b"
+ZIP = b"PK\3\4"
+
 _BLOCK = 2**20
 _MAX_RATIO = 200
 """Text packs about tenfold. What packs far better is refused without waiting for the limit."""
@@ -29,7 +32,7 @@ def unpacked(upload: Readable) -> Iterator[IO[bytes]]:
     with ExitStack() as cleanup:
         file = _copy(upload, settings.IMPORT_MAX_BYTES, "", cleanup)
         try:
-            if _has(file, b"\x1f\x8b", at=0):
+            if _has(file, GZIP, at=0):
                 most = min(
                     max(file.seek(0, 2) * _MAX_RATIO, 32 * _BLOCK), limits.MAX_UNPACKED_BYTES
                 )

@@ -1,13 +1,14 @@
 """Pensyve's `memories.db`, and saved results of `pensyve_inspect`."""
 
+import io
 import json
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import IO, Any
+from typing import IO, Any, cast
 from uuid import UUID
+
+import regex
 
 from ingest.importing import limits
 from ingest.importing.formats.entries import (
@@ -25,6 +26,8 @@ from memory.kinds import Kind
 from memory.models import Status
 
 _TYPES = ("semantic", "episodic", "procedural", "observation")
+_WARNINGS = {"failure": "This was tried and failed.", "partial": "This worked only in part."}
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _JSON_COLUMNS = ("source_episodes", "context", "metadata")
 _ORDINARY_TABLES = """
     SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0
@@ -36,8 +39,15 @@ def is_record(record: dict[str, Any]) -> bool:
     return keyword(record.get("_type")) in _TYPES or {"predicate", "object"} <= record.keys()
 
 
-def inspected(line: int, record: dict[str, Any], envelope: dict[str, Any]) -> list[Entry]:
-    return _memory(line, keyword(record.pop("_type", "semantic")), record, envelope.get("entity"))
+def inspected(
+    line: int, record: dict[str, Any], envelope: dict[str, Any], reading: Reading
+) -> list[Entry]:
+    """Results give no namespace's name, so the first goes where the import does."""
+    home = ref(record.get("namespace_id"))
+    is_apart = home and home != reading.recalled.setdefault("pensyve", home)
+    sort = keyword(record.pop("_type", "semantic"))
+    namespace = f"pensyve-{home}" if is_apart else None
+    return _memory(line, sort, record, envelope.get("entity"), namespace)
 
 
 def read_database(file: IO[bytes], reading: Reading) -> Entries:
@@ -47,27 +57,43 @@ def read_database(file: IO[bytes], reading: Reading) -> Entries:
             types = [one for one in _TYPES if f"{one}_memories" in tables]
             if not types:
                 raise limits.unreadable("This SQLite database is not Pensyve's memories.db.")
-            entities = _rows(database, "entities") if "entities" in tables else ()
-            names = {row.get("id"): row.get("name") for row in entities}
+            names = _names(database, "entities", tables)
+            homes = _homes(database, types, _names(database, "namespaces", tables))
             for one in types:
                 for position, row in enumerate(_rows(database, f"{one}_memories"), 1):
                     reading.found("pensyve")
                     entity = names.get(row.get("subject") or row.get("about_entity"))
                     if source := names.get(row.get(SOURCE_ENTITY)):
                         row[SOURCE_ENTITY] = source
-                    yield from _memory(position, one, row, entity)
+                    yield from _memory(
+                        position, one, row, entity, homes.get(row.get("namespace_id"))
+                    )
     except sqlite3.Error:
         raise limits.unreadable("This SQLite database is damaged or cut short.") from None
 
 
+def _names(database: sqlite3.Connection, table: str, tables: set[str]) -> dict[Any, Any]:
+    rows = _rows(database, table) if table in tables else ()
+    return {row.get("id"): row.get("name") for row in rows}
+
+
+def _homes(database: sqlite3.Connection, types: list[str], names: dict[Any, Any]) -> dict[Any, str]:
+    """The namespace for each of Pensyve's, if it has several with memories."""
+    used = {row.get("namespace_id") for one in types for row in _rows(database, f"{one}_memories")}
+    homes = {one: str(names.get(one) or f"pensyve-{one}") for one in used if one}
+    return homes if len(homes) > 1 else {}
+
+
 @contextmanager
 def _opened(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
-    """SQLite opens files only by name, so the copy has one for just that moment."""
-    with tempfile.NamedTemporaryFile() as copy:
-        shutil.copyfileobj(file, copy)
-        copy.flush()
-        database = sqlite3.connect(f"file:{copy.name}?immutable=1", uri=True)
-    with closing(database):
+    """In memory: SQLite opens files only by name, and a named copy could outlive the process."""
+    content = bytearray(file.seek(0, io.SEEK_END))
+    file.seek(0)
+    cast(io.BufferedIOBase, file).readinto(content)
+    content[18:20] = b"\1\1"  # Not in WAL mode, which a database in memory cannot have.
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(content)
+        del content
         database.row_factory = sqlite3.Row
         database.text_factory = lambda text: text.decode(errors="surrogateescape")
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.MAX_RECORD_CHARS)
@@ -92,11 +118,14 @@ def _plain(name: str, value: Any) -> Any:
     return value
 
 
-def _memory(line: int, sort: str, record: dict[str, Any], entity: object) -> list[Entry]:
+def _memory(
+    line: int, sort: str, record: dict[str, Any], entity: object, namespace: str | None
+) -> list[Entry]:
     successor, ended = ref(record.get("superseded_by")), record.get("invalid_at")
     recorded = (record.pop(name, None) for name in ("valid_at", "timestamp", "created_at"))
     fields = _content(sort, record) | {
         "id": ref(record.get("id")),
+        "namespace": namespace,
         "entity": ref(entity),
         "confidence": share(record.pop("confidence", record.get("reliability"))),
         "strength": share(record.get("retrievability")),
@@ -110,11 +139,21 @@ def _memory(line: int, sort: str, record: dict[str, Any], entity: object) -> lis
 
 
 def _content(sort: str, record: dict[str, Any]) -> dict[str, Any]:
-    if sort == "semantic":  # Pensyve cut the fact at its first space.
-        words = (record.pop("predicate", None), record.pop("object", None))
-        return {"text": " ".join(str(word) for word in words if word) if words[1] else None}
+    if sort == "semantic":
+        return {"text": _fact(record.pop("predicate", None), record.pop("object", None))}
     if sort == "procedural":
         steps = (record.get("trigger") or record.get("trigger_text"), record.get("action"))
-        return {"text": ": ".join(str(one) for one in steps if one), "kind": Kind.PROCEDURE}
+        text = ": ".join(str(one) for one in steps if one)
+        if text and (warning := _WARNINGS.get(keyword(record.get("outcome")))):
+            return {"text": f"{warning} {text}", "kind": Kind.GOTCHA}
+        return {"text": text, "kind": Kind.PROCEDURE}
     session = ref(record.get("episode_id"))
     return {"text": record.pop("content", None), "kind": Kind.EPISODE, "session_key": session}
+
+
+def _fact(first_word: object, rest: object) -> str | None:
+    """Pensyve cuts a fact at its first space, and puts "knows" before one that has none."""
+    if not rest:
+        return None
+    is_whole = first_word == "knows" and " " not in str(rest) and _UNSPACED.search(str(rest))
+    return f"{first_word} {rest}" if first_word and not is_whole else str(rest)

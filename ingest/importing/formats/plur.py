@@ -32,7 +32,7 @@ _STATUSES = {
     "retired": Status.FORGOTTEN,
     "candidate": Status.PENDING,
 }
-_SHARED = ("group:", "space:", "team:", "org:", "public")
+_SHARED = ("group:", "space:", "team:", "org:")
 
 
 def is_engram(record: dict[str, Any]) -> bool:
@@ -48,6 +48,8 @@ def engram(line: int, record: dict[str, Any], reading: Reading) -> list[Entry]:
     status = _STATUSES.get(keyword(record.get("status", "active")))
     if status is None:
         return [refused(line, f"status: Use one of {', '.join(_STATUSES)}.")]
+    if status == Status.ACTIVE and keyword(record.get("commitment")) == "draft":
+        status = Status.PENDING
     tags = list(map(str, several(record.pop("tags", None))))
     temporal, successors = part(record, "temporal"), _successors(record)
     fields = {
@@ -90,9 +92,11 @@ def _successors(record: dict[str, Any]) -> list[Any]:
 
 
 def _namespace(scope: str, reading: Reading) -> str:
+    scope = scope.strip().lower()
     if scope.startswith("project:"):
         return scope.removeprefix("project:")
-    return DEFAULT if scope.startswith(_SHARED) else reading.personal_namespace
+    is_shared = scope == "public" or scope.startswith(_SHARED)
+    return DEFAULT if is_shared else reading.personal_namespace
 
 
 def _day_in(engram_id: str) -> str | None:

@@ -4,6 +4,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from accounts.base.inputs import printable
+from ingest.importing import limits
 from ingest.importing.formats import columns, mem0, mnemo, pensyve, plur
 from ingest.importing.formats.entries import Entries, Entry, Reading, refused
 from memory.text.secrets import redact_json
@@ -24,9 +25,18 @@ class Item(NamedTuple):
 
 def holds_records(name: str, before: dict[str, Any]) -> bool:
     """Whether a list of this name has the file's records, and is not a field of one record."""
-    others = [key for key, value in before.items() if isinstance(value, str)]
-    text = columns.fields_of(others).get("text", "")
-    return name.lower() in _LISTS and (not text or text.lower() in _ABOUT_A_FILE)
+    if name.lower() not in _LISTS:
+        return False
+    fields = islice(before.items(), limits.MAX_COLUMNS)
+    text = columns.fields_of([key for key, value in fields if isinstance(value, str)]).get("text")
+    return not text or text.lower() in _ABOUT_A_FILE
+
+
+def note_next_page(page: object, reading: Reading) -> None:
+    if isinstance(page, dict) and page.get("next") and not columns.fields_of([*page]).get("text"):
+        reading.notes.append(
+            "This is only a part of the memories: its last page has a next one. Import that too."
+        )
 
 
 def note_unread(envelope: dict[str, Any], reading: Reading) -> None:
@@ -77,9 +87,9 @@ def _read(
     if plur.is_episode(record):
         return "plur", [plur.episode(line, record)]
     if pensyve.is_record(record):
-        return "pensyve", pensyve.inspected(line, record, envelope)
+        return "pensyve", pensyve.inspected(line, record, envelope, reading)
     if mnemo.is_record(record):
-        return "mnemo", mnemo.memory(line, record)
+        return "mnemo", mnemo.memory(line, record, reading)
     if mem0.is_record(record):
-        return "mem0", [mem0.memory(line, record)]
+        return "mem0", mem0.memory(line, record)
     return "", [columns.entry(line, record)]

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
@@ -20,7 +19,7 @@ from memory.text.secrets import redact
 HEADER_WITHIN = 30
 _DELIMITERS = "\t;,|"
 _TOTALS = ("total", "totals", "total:", "grand total", "sum")
-_MARKDOWN = re.compile(r"^\s*(?:[-*+•] |```|\|)", re.MULTILINE)
+_MARKDOWN = re.compile(r"^[^\S\n]*+(?:[-*+•] |```|\|)", re.MULTILINE)
 
 Row = tuple[int, list[Any] | None]
 """A line and its cells, or None if they cannot be told apart."""
@@ -54,8 +53,20 @@ def no_text_column(cells: list[Any]) -> Invalid:
     )
 
 
+def no_rows() -> Invalid:
+    return limits.unreadable("It has a header, and no rows under it.")
+
+
+def has_header(rows: Iterable[Row]) -> bool:
+    return any(_headers(rows))
+
+
 def read_delimited(text: IO[str], delimiter: str) -> Entries:
-    return read_rows(_rows(lines_of(text), delimiter))
+    entries = read_rows(_rows(lines_of(text), delimiter))
+    if (first := next(entries, None)) is None:
+        raise no_rows()
+    yield first
+    yield from entries
 
 
 def read_rows(rows: Iterable[Row]) -> Entries:
@@ -69,9 +80,9 @@ def read_rows(rows: Iterable[Row]) -> Entries:
     first = next((one for one in headers if _width(one[1]) > 1), headers[0])
     adjacent = [first, *(one for one in headers if one[0] == first[0] + 1)]
     place, header = max(adjacent, key=lambda one: _width(one[1]))
-    if len(header) > limits.MAX_COLUMNS:
+    if any(map(_has_value, header[limits.MAX_COLUMNS :])):
         raise limits.too_large(f"{limits.MAX_COLUMNS} columns")
-    names = _names(header)
+    names = _names(header[: limits.MAX_COLUMNS])
     named = columns.fields_of(names)
     for line, cells in chain(opening[place + 1 :], filled):
         if cells is None:
@@ -87,30 +98,41 @@ def read_rows(rows: Iterable[Row]) -> Entries:
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """A quotation mark that is never closed costs its own row, and not all that follow."""
-    source, again = iter(lines), deque[str]()
-    taken: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(source, ""):
-            taken.append(line)
-            yield line
-
-    number = 1
-    cells: list[str] | None
-    while True:
+    source, number = iter(lines), 1
+    first = next(source, "")
+    while first:
+        taken = [first]
         try:
-            cells = next(
-                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
-            )
-        except StopIteration:
-            return
+            if not first.isspace():
+                yield number, _cells(_continued(taken, source), delimiter)
+            first = next(source, "")
         except csv.Error:
-            again.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            cells = _loosely(taken[0], delimiter)
-        yield number, cells
+            # A cell opened in any of these would run into the same fault, so none is read far
+            # again. Only the line with the fault may begin a row of several lines.
+            first = taken.pop() if len(taken) > 1 else next(source, "")
+            yield from enumerate((_alone(line, delimiter) for line in taken), number)
         number += len(taken)
-        taken.clear()
+
+
+def _continued(taken: list[str], source: Iterator[str]) -> Iterator[str]:
+    """A row's first line, and as many more as are asked for, which are added to `taken`."""
+    yield taken[0]
+    size = 0
+    while size < limits.MAX_RECORD_CHARS and (line := next(source, "")):
+        taken.append(line)
+        size += len(line)
+        yield line
+
+
+def _cells(lines: Iterable[str], delimiter: str) -> list[str]:
+    return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+
+
+def _alone(line: str, delimiter: str) -> list[str] | None:
+    try:
+        return _cells([line], delimiter)
+    except csv.Error:
+        return _loosely(line, delimiter)
 
 
 def _loosely(line: str, delimiter: str) -> list[str] | None:
@@ -119,7 +141,7 @@ def _loosely(line: str, delimiter: str) -> list[str] | None:
         return None
     trimmed = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
     try:
-        return next(csv.reader([trimmed], delimiter=delimiter, strict=True, skipinitialspace=True))
+        return _cells([trimmed], delimiter)
     except csv.Error:
         return line.rstrip("\n").split(delimiter)
 

@@ -120,6 +120,7 @@ def _scalar(text: str) -> Any:
 def _as_mapping(items: list[Any]) -> dict[str, Any]:
     mapping = dict(zip(map(str, items[::2]), items[1::2], strict=True))
     merged = mapping.pop("<<", [])
-    for other in merged if isinstance(merged, list) else [merged]:
-        mapping = other | mapping if isinstance(other, dict) else mapping
-    return mapping
+    inherited: dict[str, Any] = {}
+    for other in reversed(merged) if isinstance(merged, list) else [merged]:
+        inherited |= other if isinstance(other, dict) else {}
+    return inherited | mapping

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import islice
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from accounts.base.errors import Invalid, TooLarge
 from accounts.base.inputs import Input
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal
+from ingest.importing.formats import mnemo
 from memory.dialects import browsing, labelling
 from memory.dialects.browsing import Order
 from memory.models import Status
@@ -23,6 +25,10 @@ from teamlore.mcp.mnemo.writing import New
 from teamlore.mcp.tools import Json
 
 MAX_RECORDS = 2000
+MAX_CHARS = 4_000_000
+"""Of `data`, with its fields and their names."""
+MAX_TEXT_CHARS = 1_000_000
+"""Of the texts in it, each of which is encoded while the caller waits."""
 
 Mode = Literal["merge", "replace"]
 
@@ -44,10 +50,16 @@ def export(principal: Principal, _: NoArguments) -> Json:
 def load(principal: Principal, request: Import) -> Json:
     rows = _rows(request.data)
     if len(rows) > MAX_RECORDS:
-        raise TooLarge(f"Send at most {MAX_RECORDS:,} lines, or use POST /api/v1/import.")
+        raise _too_much(f"{MAX_RECORDS:,} lines")
+    wordings = mnemo.Wordings()
+    rows = [
+        row | {"text_raw": wordings.text_of(row)} if isinstance(row, dict) else row for row in rows
+    ]
     standing = [row for row in rows if not (isinstance(row, dict) and row.get("valid_to"))]
     read = list(map(_incoming, standing))
     incoming = list(filter(None, read))
+    if sum(len(one.new.text) for one in incoming) > MAX_TEXT_CHARS:
+        raise _too_much(f"{MAX_TEXT_CHARS:,} characters of text")
     unread = [_id_of(row) for row, one in zip(standing, read, strict=True) if one is None]
     replace = request.mode == "replace"
     if replace and not incoming:
@@ -66,12 +78,20 @@ def load(principal: Principal, request: Import) -> Json:
     return answer
 
 
+def _too_much(what: str) -> TooLarge:
+    return TooLarge(f"Send at most {what}, or use POST /api/v1/import.")
+
+
 def _rows(data: str | list[Any]) -> list[Any]:
+    """Of too many, enough to refuse them."""
+    if len(data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)) > MAX_CHARS:
+        raise _too_much(f"{MAX_CHARS:,} characters")
     if isinstance(data, list):
         return data
     if isinstance(whole := _parsed(data), list):
         return whole
-    return [_parsed(line) for line in data.split("\n") if line.strip()]
+    lines = filter(str.strip, (mnemo.exported_lines(whole) or data).split("\n"))
+    return list(map(_parsed, islice(lines, MAX_RECORDS + 1)))
 
 
 def _parsed(text: str) -> Any:
@@ -89,7 +109,7 @@ def _incoming(row: Any) -> labelling.Incoming | None:
         given["tags"] = _parsed(given["tags"])
     try:
         line = New.parse(given | {"content": row.get("content")})
-        text = line.content and (row.get("text_raw") or line.content)
+        text = line.content and row["text_raw"]
         place = {"namespace": PRIVATE if row.get("namespace") == PRIVATE else None}
         new = NewMemory.parse(
             {"text": text, "occurred_at": row.get("created_at")} | place | line.as_fields()

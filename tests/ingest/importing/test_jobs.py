@@ -211,3 +211,13 @@ def test_a_private_row_stays_private_in_any_case(owner):
     owner.ok("POST", "/import", content="text,namespace\nMy own note,@Me\n", namespace="web")
     work()
     assert [memory["namespace"] for memory in owner.memories()] == ["@me"]
+
+
+def test_only_its_sender_reads_why_a_row_that_may_be_private_was_refused(team, owner):
+    member = team.member()
+    table = "text,namespace,date\nA.,@me,my interview\nB.,@mee,my raise\nC.,web,soon\n"
+    job = imported(member, table)
+    assert "my interview" in reasons(job, "refused")[2]
+    seen = owner.get(f"/jobs/{job['id']}")
+    assert list(reasons(seen, "refused")) == [3, 4]
+    assert ("my " in str(seen), "soon" in str(seen)) == (False, True)

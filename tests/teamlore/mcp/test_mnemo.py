@@ -197,3 +197,15 @@ def test_a_decision_filter_finds_a_repeat_and_survives_a_new_tag(memory):
     assert memory("search", query="RS256", context_type="decision")["count"] == 1
     memory("update", id=first["id"], tags=["convention"])
     assert memory("search", query="RS256", context_type="decision")["count"] == 1
+
+
+def test_an_import_takes_corrected_text_and_no_more_than_a_request_can_encode(owner, memory):
+    row = {"content": "Port 443.", "text_raw": "It is on port 80.", "valid_from": "2026-07-01"}
+    memory("import", data=json.dumps({"format": "jsonl", "data": json.dumps(row)}))
+    for data, limit in [
+        ("{}\n" * 2001, "2,000 lines"),
+        ([{"content": "x" * 5000}] * 201, "1,000,000 characters of text"),
+        (" " * 4_000_001 + "{}", "4,000,000 characters"),
+    ]:
+        assert limit in memory("import", data=data)["error"]
+    assert texts(owner.memories()) == ["Port 443."]

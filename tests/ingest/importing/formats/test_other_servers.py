@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from ingest.importing import formats
 from tests.support import texts
-from tests.transfer import by_text, counts, imported, records
+from tests.transfer import as_lines, by_text, counts, imported, records
 
 SAMPLES = Path(__file__).parents[3] / "data/importing"
 
@@ -125,3 +126,86 @@ def test_a_kappa_backup_brings_its_graph_and_its_evidence(owner, packed):
     assert (edge["relation"], edge["confidence"]) == ("prevents", 0.9)
     assert texts(owner.recall("circuit breaker")) == ["A circuit breaker keeps an outage small."]
     assert "proxy" in owner.post("/sources/search", query="proxy")["results"][0]["text"]
+
+
+def entries(content):
+    content = content if isinstance(content, str | bytes) else json.dumps(content)
+    file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    reading = formats.Reading("", has_private=True)
+    found = [one.fields for one in formats.read(file, reading) if one.type == "memory"]
+    return found, reading.notes
+
+
+MNEMO_UPDATES = [
+    {"id": "a", "content": "Port 80.", "text_raw": "It is on port 80.", "superseded_by": "b"},
+    {"id": "b", "content": "Port 80.", "text_raw": "It is on port 80.", "superseded_by": "c"},
+    {"id": "c", "content": "Port 443.", "text_raw": "It is on port 80.", "superseded_by": "d"},
+    {"id": "d", "content": "Port 443.", "text_raw": "It is on port 80."},
+    {"id": "e", "content": "Tabs.", "text_raw": "We use spaces.", "valid_from": "2026-07-01"},
+]
+
+
+@pytest.mark.parametrize("as_answer", [False, True])
+def test_mnemos_original_text_is_taken_until_an_update_corrects_it(as_answer):
+    lines = as_lines(MNEMO_UPDATES)
+    found, _ = entries({"format": "jsonl", "data": lines, "count": 5} if as_answer else lines)
+    assert texts(found) == ["It is on port 80."] * 2 + ["Port 443."] * 2 + ["Tabs."]
+    assert "port 80" not in str(found[2:])
+
+
+def test_a_page_from_mem0s_typescript_client_is_mapped_and_said_to_be_partial(owner):
+    ana = {"userId": "ana", "sessionId": "s1", "createdAt": "2026-02-01T10:00:00Z"}
+    old = {"id": "m1", "memory": "Lives in Porto", "replacedBy": "m2"}
+    results = [ana | old, ana | {"id": "m2", "memory": "Lives in Lisbon"}]
+    job = imported(owner, json.dumps({"results": results, "next": "https://example.com/?page=2"}))
+    [new], [replaced] = owner.memories(), owner.memories(status="superseded")
+    assert (new["text"], new["entity"], new["session"]) == ("Lives in Lisbon", "ana", "s1")
+    assert (replaced["superseded_by"], new["occurred_at"]) == (new["id"], ana["createdAt"])
+    assert "only a part" in job["notes"][0]
+    pages = [{"next": "2", "results": results[:1]}, {"next": None, "results": results[1:]}]
+    assert (entries(pages)[1], len(entries(pages[:1])[1])) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "namespace", "status"),
+    [
+        ({"scope": "public-roadmap"}, "@me", "active"),
+        ({"scope": "public"}, "default", "active"),
+        ({"scope": "Project:shop", "commitment": "draft"}, "shop", "pending"),
+        ({"scope": "Team:web", "commitment": "draft", "status": "retired"}, "default", "forgotten"),
+    ],
+)
+def test_plurs_scope_and_commitment_decide_who_sees_an_engram(given, namespace, status):
+    [one], _ = entries({"engrams": [{"statement": "Ship on Mondays."} | given]})
+    assert (one["namespace"], one["status"]) == (namespace, status)
+
+
+def test_pensyves_namespaces_stay_apart_and_its_failures_are_marked(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "memories.db")) as database:
+        database.executescript("""
+            CREATE TABLE namespaces (id, name);
+            CREATE TABLE semantic_memories (namespace_id, predicate, object);
+            CREATE TABLE procedural_memories (namespace_id, trigger_text, action, outcome);
+            INSERT INTO namespaces VALUES ('n1', 'shop'), ('n2', 'till');
+            INSERT INTO semantic_memories VALUES
+                ('n1', 'knows', '金曜日はデプロイしない'), ('n2', 'knows', 'Python');
+            INSERT INTO procedural_memories VALUES ('n3', 'It hangs', 'Restart it', 'Failure');
+        """)
+    assert [(one["namespace"], one["text"]) for one in entries(path.read_bytes())[0]] == [
+        ("shop", "金曜日はデプロイしない"),
+        ("till", "knows Python"),
+        ("pensyve-n3", "This was tried and failed. It hangs: Restart it"),
+    ]
+    results = [{"namespace_id": one, "predicate": "is", "object": "up"} for one in "aba"]
+    assert [one["namespace"] for one in entries(results)[0]] == [None, "pensyve-b", None]
+
+
+def test_a_kappa_source_has_its_documents_name_and_not_its_uploads(owner):
+    backup = json.loads((SAMPLES / "kappa.json").read_text())
+    backup["bulk"]["sources"][0]["file_path"] = "/tmp/tmpk3x9.txt"
+    backup["bulk"]["documents"] = [{"document_id": "sha256:1", "filename": "outages.md"}]
+    backup["bulk"]["has_source"] = [{"document_id": "sha256:1", "source_id": "s1"}]
+    imported(owner, json.dumps(backup))
+    assert (
+        owner.memories()[0]["source"] == records(owner, "document")[0]["filename"] == "outages.md"
+    )

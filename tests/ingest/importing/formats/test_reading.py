@@ -14,6 +14,7 @@ from accounts.base.errors import ServiceError
 from ingest.importing import formats, limits
 from ingest.importing.dates import Dates
 from ingest.importing.formats import markdown
+from ingest.importing.formats.decoding import as_text
 from ingest.importing.staging import Staging, surveyed
 
 SAMPLES = Path(__file__).parents[3] / "data/importing"
@@ -119,6 +120,17 @@ def test_an_accent_far_into_a_file_still_decides_its_encoding():
     [
         ("cp1251", "Перед выпуском всегда запускайте миграции базы данных и проверяйте журналы."),
         ("shift_jis", "リリースの前には、必ずデータベースの移行を実行してください。"),
+        (
+            "cp1250",
+            "Zawsze uruchamiaj testy przed wysłaniem zmian. Hasła nie mogą trafić do repozytorium.",
+        ),
+        ("cp1250", "Před nasazením vždy spusťte testy. Změny v databázi řeší tým až ve čtvrtek."),
+        (
+            "cp1254",
+            "Dağıtımdan önce her zaman testleri çalıştırın. Şifreleri asla depoya göndermeyin.",
+        ),
+        ("cp1252", "Nunca subas contraseñas. La configuración está en el módulo común."),
+        ("cp1252", "Les déploiements sont gelés le vendredi, même à l'été."),
     ],
 )
 def test_other_scripts_in_their_own_encodings_are_detected(encoding, text):
@@ -223,6 +235,11 @@ UNFIT = {
     "not valid JSON at line 3": '[\n{"text": "a"},\n{"text": }\n]',
     "not valid YAML at line 3": "engrams:\n- statement: a\n b: [",
     "No column is headed": "name,kind\nAna,decision\nBo,fact\n",
+    "a header, and no rows": workbook([["Budget", 1]], [["text", "kind"]]),
+    "no rows under it": "text,kind\n,\n",
+    "It has no rows": workbook([]),
+    "1,000 lines": gzip.compress(b"text,kind\nA.,fact" + b"\n" * 1001),
+    "1,000 rows": workbook(*[[["text"], ["A."], *[[]] * 600, ["B."]]] * 2),
     "reads version 1": '{"type": "header", "format": "teamlore", "version": 2}\n',
 }
 
@@ -230,6 +247,7 @@ UNFIT = {
 @pytest.mark.parametrize("cause", UNFIT)
 def test_a_file_that_is_unfit_or_past_a_limit_is_refused_with_the_cause(monkeypatch, cause):
     monkeypatch.setattr(limits, "MAX_MEMORIES", 20)
+    monkeypatch.setattr(limits, "MAX_LINES", 1000)
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 2**20)
     with pytest.raises(ServiceError, match=f"^file: .*{cause}"):
         rows(UNFIT[cause])
@@ -286,3 +304,46 @@ def test_a_list_that_was_not_read_is_named():
     reading = formats.Reading("", has_private=True)
     list(formats.read(io.BytesIO(b'{"rules": ["Use pnpm"], "tips": ["Mind the cache"]}'), reading))
     assert reading.notes == ["The list tips was not read; call it memories to import it."]
+
+
+def notes(content):
+    reading = formats.Reading("", has_private=True)
+    list(formats.read(io.BytesIO(content.encode()), reading))
+    return reading.notes
+
+
+def test_a_confidence_that_is_no_number_is_kept_and_noted():
+    table = "text,confidence\nA.,0.5\nB.,low\nC.,high\n"
+    assert read(table)[1]["metadata"] == {"confidence": "low"}
+    assert notes(table) == [
+        "Line 3 and 1 more: The confidence is not a number, so it is kept as metadata."
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "shift_jis"])
+def test_a_sample_that_ends_within_a_large_file_still_tells_its_encoding(encoding):
+    texts = [f"リリースの前には、必ず移行を実行してください。 {number}" for number in range(6000)]
+    reading, file = formats.Reading("", False), io.BytesIO("\n".join(texts).encode(encoding))
+    assert as_text(file, reading).read().split("\n") == texts
+
+
+def test_rows_that_each_leave_a_quotation_open_are_read_once():
+    """Reading on to the file's end from each would take longer than the suite's time-out."""
+    table = "text,kind\n" + 'Rule 1","fact\n' * 50_000 + '"Two\nlines.",fact\nLast.,fact\n'
+    *_, two, last = formats.read(io.BytesIO(table.encode()), formats.Reading("", False))
+    assert [(one.line, one.fields["text"]) for one in (two, last)] == [
+        (50_002, "Two\nlines."),
+        (50_004, "Last."),
+    ]
+
+
+def test_stray_cells_and_separators_at_a_sheet_s_far_ends_change_nothing():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"], book.active["A1048576"] = "text", "A.", " "
+    book.save(file)
+    assert read(file.getvalue()) == read(f"text{',' * 300}\nA.{',' * 300}\n", filename="a.csv")
+
+
+def test_utf_8_is_never_second_guessed():
+    text = "\U000b80eb¨Ç©¦¼¡· Ã\U0010fe05x ├── ¾"
+    assert read(json.dumps([text], ensure_ascii=False))[0]["text"] == text

@@ -4,9 +4,9 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from accounts.base.errors import RateLimited, Unavailable
+from accounts.base.shares import Shares
 from memory.access import namespaces
 from teamlore.server import bodies, threads
-from teamlore.server.overload.shares import Shares
 from tests.support import wait_for
 
 
