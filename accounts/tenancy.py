@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
-from accounts.base import sql, tracing
+from accounts.base import deadlines, sql, tracing
 
 _entered: ContextVar[int | None] = ContextVar("entered_team", default=None)
 
@@ -15,7 +15,10 @@ _entered: ContextVar[int | None] = ContextVar("entered_team", default=None)
 # keep one. Our prepared statements are written to need one plan, whatever their parameters.
 _ENTER = """
     SELECT set_config('teamlore.team_id', %s, true), set_config('enable_seqscan', 'off', true),
-           set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true)
+           set_config('jit', 'off', true),
+           set_config('plan_cache_mode', 'force_generic_plan', true),
+           set_config('statement_timeout', %s, true), set_config('lock_timeout', %s, true),
+           set_config('idle_in_transaction_session_timeout', %s, true)
 """
 
 
@@ -32,7 +35,7 @@ def enter_team(team_id: int) -> Iterator[None]:
     try:
         # Durable, because an enclosing transaction would keep the setting after the block.
         with tracing.stage("transaction"), transaction.atomic(durable=True):
-            sql.execute(_ENTER, [str(team_id)])
+            sql.execute(_ENTER, [str(team_id), *deadlines.in_milliseconds()])
             try:
                 yield
             finally:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection
 
 from accounts.authentication import authenticate
+from accounts.base import deadlines
 from accounts.tenancy import enter_team
 from benchmarks.service import Api
 from memory.access import namespaces
@@ -41,7 +42,7 @@ def seed(api: Api, memories: Iterable[dict[str, Any]]) -> None:
 def graph_built_afterwards() -> Iterator[None]:
     """Building an HNSW index at once is many times quicker than growing it."""
     name = vectors.index_name()
-    with connection.cursor() as cursor:
+    with deadlines.long_work(), connection.cursor() as cursor:
         # An empty stand-in under its name keeps the scheduled task from building it meanwhile.
         cursor.execute(
             f"DROP INDEX {name}; CREATE INDEX {name} ON memory_embedding (part) WHERE false"

@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from accounts.base import deadlines
 from accounts.base.errors import ServiceError
 from teamlore.local.errors import StackError
 
@@ -25,6 +26,8 @@ def main() -> None:
     except (ImproperlyConfigured, ServiceError, StackError) as error:
         sys.exit(str(error))
     except OperationalError as error:
+        if not deadlines.is_outage(error):
+            sys.exit(str(deadlines.refusal_for(error)))
         if not os.environ.keys() & {"DATABASE_URL", "DATABASE_URL_FILE"}:
             sys.exit("No database answers; start one with `teamlore up`, or set DATABASE_URL.")
         sys.exit(f"Cannot use the database in DATABASE_URL: {str(error).splitlines()[0]}")

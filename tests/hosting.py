@@ -108,7 +108,7 @@ class Hosted:
         with self.superuser("postgres") as server:
             server.execute("DROP DATABASE teamlore")
             server.execute("DROP ROLE teamlore")
-            rights = "LOGIN CREATEDB CREATEROLE BYPASSRLS"
+            rights = "LOGIN CREATEDB CREATEROLE"
             server.execute(f"CREATE ROLE administrator {rights} PASSWORD '{PASSWORD}'")
             server.execute("ALTER DATABASE template0 ALLOW_CONNECTIONS true")
             with self.superuser("template0") as template:  # A provider has its own way to allow it.
@@ -118,7 +118,10 @@ class Hosted:
             server.execute("SELECT pg_reload_conf()")
         psql = [self.directory.programs / "bin/psql", self.url("administrator", "postgres")]
         passwords = {"DATABASE_PASSWORD": PASSWORD, "BACKUP_PASSWORD": PASSWORD}
-        subprocess.run([*psql, "-qf", ROOT / "deploy/database.sql"], env=passwords, check=True)
+        command = [*psql, "-qf", ROOT / "deploy/database.sql"]
+        said = subprocess.check_output(command, env=passwords, stderr=subprocess.STDOUT, text=True)
+        with self.superuser() as database:
+            database.execute(said.partition("have a superuser run:")[2])
 
     def _start_pgbouncer(self):
         program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")

@@ -14,7 +14,8 @@ from kombu.exceptions import OperationalError
 
 SLICE_SECONDS = 3
 # With this many messages waiting no worker is asleep. More wake-ups would only stand in front of
-# the scheduled tasks until those expired.
+# the scheduled tasks until those expired. A wake-up itself never expires, since the ones that were
+# left out count on it.
 ENOUGH_WAITING = 8
 
 stopping = threading.Event()
@@ -29,7 +30,7 @@ def wake(task_name: str) -> None:
     def send() -> None:
         try:
             if _redis().llen(current_app.conf.task_default_queue) < ENOUGH_WAITING:
-                current_app.send_task(task_name, retry=False, expires=60)
+                current_app.send_task(task_name, retry=False)
         except (OperationalError, redis.RedisError):
             logger.warning("Redis is unreachable; %s waits for the next sweep.", task_name)
 

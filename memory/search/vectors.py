@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import connection
 
-from accounts.base import sql
+from accounts.base import deadlines, sql
 from memory.search import statistics
 from memory.search.scope import Scope
 from memory.text.encoding import Vector, get_encoder
@@ -142,7 +142,7 @@ def ensure_index() -> None:
     encoder, name = get_encoder(), index_name()
     if sql.fetch(_BUILT_OR_BUILDING, [name]) or encoder.dimensions > MAX_INDEXED_DIMENSIONS:
         return
-    with connection.cursor() as cursor:
+    with deadlines.long_work(), connection.cursor() as cursor:
         cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # An interrupted build.
         cursor.execute(f"CREATE INDEX CONCURRENTLY IF NOT EXISTS {index_definition()}")
 

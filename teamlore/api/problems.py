@@ -1,22 +1,17 @@
 """Every refusal as an RFC 9457 problem document."""
 
-import logging
 from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import DisallowedHost
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, Field
 from rest_framework import exceptions
 
-from accounts.base.errors import Problem, ServiceError, Unauthenticated, Unavailable
+from accounts.base.errors import Problem, ServiceError, Unauthenticated
 
 MEDIA_TYPE = "application/problem+json"
-DATABASE_AWAY = "The database is not answering; try again shortly."
 OUR_FAULT = "Something failed on our side, and was logged."
-
-logger = logging.getLogger(__name__)
 
 
 class ProblemDocument(BaseModel):
@@ -43,9 +38,6 @@ def from_error(error: ServiceError) -> HttpResponse:
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
-    if isinstance(error, OperationalError | InterfaceError):
-        logger.warning("A request found the database away.", exc_info=error)
-        error = Unavailable(DATABASE_AWAY)
     if isinstance(error, ServiceError):
         return from_error(error)
     if isinstance(error, exceptions.APIException):

@@ -1,15 +1,16 @@
 """Refusals, as a page for a person and as a problem document for a program."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 
-from accounts.base.errors import Forbidden, NotFound, RateLimited, ServiceError, Unavailable
+from accounts.base import deadlines
+from accounts.base.errors import Forbidden, NotFound, RateLimited, ServiceError
 from teamlore.api import problems
 
 View = Callable[..., HttpResponseBase]
@@ -30,8 +31,6 @@ def shown_as_page(view: View) -> View:
             return view(request, **path)
         except ServiceError as error:
             return refusal(request, error)
-        except (OperationalError, InterfaceError):
-            return refusal(request, Unavailable(problems.DATABASE_AWAY))
 
     return guarded
 
@@ -68,6 +67,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(error := sys.exception(), deadlines.DATABASE_ERRORS):  # In a middleware.
+        return refusal(request, deadlines.refusal_for(error))
     if _from_browser(request):
         return _page(request, 500, problems.OUR_FAULT)
     return problems.server_error(request)

@@ -1,8 +1,10 @@
 from argparse import ArgumentTypeError
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from accounts.base import deadlocks
 from teamlore.ops import metrics, startup
 
 
@@ -13,7 +15,7 @@ class DatabaseCommand(BaseCommand):
 
     def execute(self, *args: object, **options: object) -> str | None:
         startup.check_connection()
-        return super().execute(*args, **options)
+        return deadlocks.retrying(partial(super().execute, *args, **options))
 
 
 class ProcessCommand(BaseCommand):

@@ -8,7 +8,6 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.middleware.cors import CORSMiddleware
@@ -17,9 +16,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Send
 
 from accounts.admission import admit
-from accounts.base.errors import Unavailable
+from accounts.base import deadlines
 from memory.text.redaction import scrub
-from teamlore.api import problems
 from teamlore.mcp.dialect import Caller, Dialect
 from teamlore.mcp.dialects import DIALECTS
 from teamlore.mcp.server import CALLER, build_server
@@ -72,8 +70,8 @@ class McpEndpoint:
 def _caller(request: Request, dialect: Dialect) -> Caller:
     try:
         principal = admit(request.headers.get("authorization", ""), request.scope["path"])
-    except (OperationalError, InterfaceError):
-        raise Unavailable(problems.DATABASE_AWAY) from None
+    except deadlines.DATABASE_ERRORS as error:
+        raise deadlines.refusal_for(error) from None
     from_headers = [(name, unquote(request.headers.get(one, ""))) for name, one in HEADERS.items()]
     # A client's template leaves `?namespace=` behind when it has no value for it.
     given = {name: value for name, value in [*from_headers, *request.query_params.items()] if value}

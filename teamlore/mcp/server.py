@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 import mcp_types as types
-from django.db import InterfaceError, OperationalError
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
-from accounts.base.errors import ServiceError, Unavailable
+from accounts.base import deadlines, deadlocks
+from accounts.base.errors import ServiceError
 from accounts.base.inputs import printable
 from memory.text.visible import visible
 from teamlore import __version__
@@ -55,8 +55,8 @@ def _served(handler: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
             raise
         except ServiceError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
-        except (OperationalError, InterfaceError):
-            raise MCPError(types.INTERNAL_ERROR, problems.DATABASE_AWAY) from None
+        except deadlines.DATABASE_ERRORS as error:
+            raise MCPError(types.INTERNAL_ERROR, str(deadlines.refusal_for(error))) from None
         except Exception:
             # On older protocol versions the SDK would send the exception's text to the caller.
             logger.exception("An MCP request failed.")
@@ -78,11 +78,12 @@ def _call_tool(
         tool = dialect.find(caller, call.name)
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {printable(call.name)}.")
-        return finish(dialect.answer(tool, tool.call(caller.principal, arguments)))
+        result = deadlocks.retrying(partial(tool.call, caller.principal, arguments))
+        return finish(dialect.answer(tool, result))
     except ServiceError as error:
         return finish(dialect.failure(error, call.name, arguments))
-    except (OperationalError, InterfaceError):
-        return finish(dialect.failure(Unavailable(problems.DATABASE_AWAY), call.name, arguments))
+    except deadlines.DATABASE_ERRORS as error:
+        return finish(dialect.failure(deadlines.refusal_for(error), call.name, arguments))
 
 
 def _list_prompts(dialect: Dialect, caller: Caller, _: object) -> types.ListPromptsResult:

@@ -1,29 +1,49 @@
 import select
+import time
 from typing import Any, Self
 
 import psycopg
 from django.conf import settings
 from django.db.backends.postgresql import base, schema
-from psycopg_pool import ConnectionPool
+from psycopg.pq import TransactionStatus
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+from accounts.base import deadlines, deadlocks
+from teamlore.postgres import patience
 
 MIGRATION_LOCK_TIMEOUT = "2s"
+CONNECTION_SECONDS = 6.5
+
+_COMMIT = "SELECT pg_current_xact_id_if_assigned() IS NOT NULL; COMMIT"
 
 
 class SchemaEditor(schema.DatabaseSchemaEditor):
     def __enter__(self) -> Self:
         """While a migration waits for a table, every request for that table waits behind it."""
         super().__enter__()
+        self._long_work = deadlines.is_long_work.set(True)
         if self.atomic_migration:
             self.execute(f"SET LOCAL lock_timeout = '{MIGRATION_LOCK_TIMEOUT}'")
         return self
+
+    def __exit__(self, *error: Any) -> None:
+        try:
+            super().__exit__(*error)
+        finally:
+            deadlines.is_long_work.reset(self._long_work)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = SchemaEditor
     _prepares: bool | None = None
 
+    def __init__(self, settings_dict: dict[str, Any], *args: Any) -> None:
+        if pool := settings_dict["OPTIONS"].get("pool"):
+            pool.update(connection_class=patience.Connection, timeout=patience.QUIET_SECONDS)
+        super().__init__(settings_dict, *args)
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
-        connection = super().get_new_connection(conn_params)
+        connection = self._wait_for_connection(conn_params)
         if (pool := self.pool) and _has_news(connection):
             try:
                 ConnectionPool.check_connection(connection)
@@ -32,7 +52,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 # connection at a time, with pauses that add up to a request's whole time-out.
                 pool.putconn(connection)
                 pool.drain()
-                connection = super().get_new_connection(conn_params)
+                connection = self._wait_for_connection(conn_params)
         return connection
 
     def init_connection_state(self) -> None:
@@ -42,6 +62,26 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if not self._prepares:
             self.connection.prepare_threshold = None
         super().init_connection_state()
+
+    def _wait_for_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
+        """While the server hangs this fails at once, so that no queue of requests waits in turn."""
+        deadline = time.monotonic() + CONNECTION_SECONDS
+        while not patience.pulse.has_stopped and time.monotonic() < deadline:
+            try:
+                return super().get_new_connection(conn_params)
+            except PoolTimeout:
+                patience.pulse.take()
+        raise patience.Silence("The server gave no connection in time.")
+
+    def _commit(self) -> None:
+        """In the same round trip, learn whether running the work again would repeat a write."""
+        commits = deadlocks.watched.get()
+        if commits and self.connection.pgconn.transaction_status == TransactionStatus.INTRANS:
+            with self.wrap_database_errors:
+                cursor = self.connection.execute(_COMMIT, prepare=False)
+            commits.count += cursor.fetchone()[0]
+        else:
+            super()._commit()  # type: ignore[misc]
 
 
 def _has_news(connection: psycopg.Connection) -> bool:

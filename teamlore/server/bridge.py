@@ -4,21 +4,28 @@ Our views are synchronous. Django's own ASGI handler starts a thread for each re
 to it for every middleware and signal, which takes as long as a recall's queries and has no bound.
 """
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from io import SEEK_END
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from starlette.requests import Request
 from starlette.types import Scope, Send
 
-from accounts.base import tracing
+from accounts.base import deadlines, deadlocks, tracing
 from accounts.base.errors import Invalid
+from teamlore.dashboard import errors
 from teamlore.server import threads
+
+_DATABASE_ERROR = "teamlore.database_error"
+
+logger = logging.getLogger(__name__)
 
 
 class DjangoBridge(BaseHandler):
@@ -39,17 +46,54 @@ class DjangoBridge(BaseHandler):
             if response.streaming:
                 await threads.run(response.close)
 
+    def process_exception_by_middleware(
+        self, exception: Exception, request: HttpRequest
+    ) -> HttpResponse:
+        """Django calls this with what a view raised, be it one of ours or a library's."""
+        if not isinstance(exception, deadlines.DATABASE_ERRORS):
+            return super().process_exception_by_middleware(exception, request)
+        logger.warning("The database failed a request.", exc_info=exception)
+        request.META[_DATABASE_ERROR] = exception
+        return errors.refusal(request, deadlines.refusal_for(exception))
+
     def _respond(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
-        length = body.seek(0, SEEK_END)
-        body.seek(0)
-        try:
-            request = ASGIRequest(scope, body)
-        except UnicodeDecodeError:
-            raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
-        request.META["CONTENT_LENGTH"] = str(length)  # A chunked upload states none.
-        response = self.get_response(request)
-        _describe(request)
-        return response
+        """After a deadlock the request is read anew, since the first try has used its body up."""
+        responses = []
+
+        def respond_once() -> None:
+            request = _request(scope, body)
+            responses.append(self.get_response(request))
+            _describe(request)
+            if _DATABASE_ERROR in request.META:
+                raise request.META[_DATABASE_ERROR]
+
+        with suppress(*deadlines.DATABASE_ERRORS):
+            deadlocks.retrying(respond_once)
+        return responses[-1]
+
+
+class _KeptOpen:
+    """Django closes a body once it has read it."""
+
+    def __init__(self, body: IO[bytes]) -> None:
+        self._body = body
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._body, name)
+
+    def close(self) -> None:
+        pass
+
+
+def _request(scope: Scope, body: IO[bytes]) -> ASGIRequest:
+    length = body.seek(0, SEEK_END)
+    body.seek(0)
+    try:
+        request = ASGIRequest(scope, _KeptOpen(body))  # type: ignore[arg-type]
+    except UnicodeDecodeError:
+        raise Invalid("Percent-encode the query as UTF-8.", field="url") from None
+    request.META["CONTENT_LENGTH"] = str(length)  # A chunked upload states none.
+    return request
 
 
 def _describe(request: ASGIRequest) -> None:

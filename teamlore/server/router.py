@@ -9,13 +9,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Router as StarletteRouter
 from starlette.types import Message, Receive, Scope, Send
 
-from accounts.base import tracing
+from accounts.base import deadlines, tracing
 from accounts.base.errors import RateLimited, ServiceError, Unavailable
 from accounts.base.shares import Shares
 from teamlore.api import problems
@@ -124,8 +123,8 @@ def _id_of(request: Request) -> str:
 
 
 def _refusal(error: Exception) -> Response:
-    if isinstance(error, OperationalError | InterfaceError):
-        error = Unavailable(problems.DATABASE_AWAY)
+    if isinstance(error, deadlines.DATABASE_ERRORS):
+        error = deadlines.refusal_for(error)
     if isinstance(error, ServiceError):
         response = problems.from_error(error)
     else:

@@ -1,11 +1,15 @@
 import time
 from datetime import timedelta
 
+import redis
+from django.conf import settings
 from django.utils import timezone
 
+from accounts.base import background
 from ingest.documents import steps
 from ingest.jobs import queue
 from ingest.models import Ticket
+from ingest.tasks import run_jobs
 from ingest.workers import running
 from tests.support import job_status, long_text, process, texts, wait_for, work
 
@@ -83,6 +87,10 @@ def test_a_heartbeat_extends_the_lease(owner, monkeypatch):
 
 
 def test_a_job_whose_worker_is_killed_completes_exactly_once(owner):
+    with redis.from_url(settings.REDIS_URL) as broker:
+        broker.flushall()
+    for _ in range(background.ENOUGH_WAITING):  # Behind these, the job gets no wake-up of its own.
+        run_jobs.apply_async(expires=timezone.now())
     job = owner.post("/ingest", text=long_text(12))
     with process("worker") as worker:
         wait_for(lambda: owner.get(f"/jobs/{job['id']}")["progress"] > 0)
