@@ -4,9 +4,10 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from uuid6 import uuid7
 
-from accounts.models import Team, TenantModel
-from memory.models import Document
+from accounts.models import Attributed, Team, TenantModel
+from memory.models import Document, Namespace
 
 
 class JobStatus(models.TextChoices):
@@ -18,12 +19,24 @@ class JobStatus(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+class Rereading(Attributed):
+    """An admin's request to read a namespace's old documents again."""
+
+    uuid = models.UUIDField(default=uuid7, unique=True, help_text="Also the id of its change.")
+    namespace = models.ForeignKey(Namespace, models.CASCADE)
+    created_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True)
+
+
 class Job(TenantModel):
     """The processing of one document, whose `uuid` it is known by. An import's has no text."""
 
     document = models.OneToOneField(Document, models.CASCADE, related_name="job")
     status = models.CharField(max_length=20, choices=JobStatus)
     needs_approval = models.BooleanField(default=False)
+    rereading = models.ForeignKey(
+        Rereading, models.SET_NULL, null=True, related_name="jobs", db_index=False
+    )
     steps = models.PositiveIntegerField()
     steps_done = models.PositiveIntegerField(default=0)
     attempts = models.PositiveIntegerField(default=0)

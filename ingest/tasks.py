@@ -1,7 +1,9 @@
+from collections.abc import Callable
+
 from celery import shared_task
 
 from accounts.base import background
-from ingest.workers import linking, maintenance, running
+from ingest.workers import indexing, linking, maintenance, running
 
 
 @shared_task
@@ -15,13 +17,12 @@ def run_jobs() -> None:
 
 @shared_task
 def link_memories() -> None:
-    teams = linking.waiting_teams()
-    for _ in background.time_slice():
-        if not teams:
-            return
-        team_id = teams.pop(0)
-        if linking.link_batch(team_id):
-            teams.append(team_id)
+    _take_turns(linking.waiting_teams(), linking.link_batch)
+
+
+@shared_task
+def index_sources() -> None:
+    _take_turns(indexing.waiting_teams(), indexing.index_window)
 
 
 @shared_task
@@ -33,3 +34,12 @@ def schedule_maintenance() -> None:
 @shared_task
 def maintain_team(team_id: int) -> None:
     maintenance.maintain(team_id)
+
+
+def _take_turns(teams: list[int], advance: Callable[[int], bool]) -> None:
+    for _ in background.time_slice():
+        if not teams:
+            return
+        team_id = teams.pop(0)
+        if advance(team_id):
+            teams.append(team_id)

@@ -3,7 +3,9 @@ import logging
 from celery import shared_task
 
 from accounts.base import background
+from accounts.tenancy import enter_team
 from memory.search import reembedding, vectors
+from memory.sources import excerpts
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,9 @@ def reembed_team(team_id: int) -> None:
     progress = None
     for _ in background.time_slice():
         progress = reembedding.advance(team_id)
+        if progress == 1:
+            with enter_team(team_id):
+                excerpts.follow_model(team_id)
         if progress in (None, 1):
             return
     logger.info("Re-embedding team %s: %.0f%%", team_id, 100 * (progress or 0))

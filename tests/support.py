@@ -24,7 +24,8 @@ from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from ingest.workers import linking, maintenance, running
+from ingest.documents.windows import USUAL_CHUNKS
+from ingest.workers import indexing, linking, maintenance, running
 from teamlore.local import programs
 from tests.settings import DOWNLOADS
 
@@ -195,6 +196,9 @@ def work():
     for team_id in linking.waiting_teams():
         while linking.link_batch(team_id):
             pass
+    for team_id in indexing.waiting_teams():
+        while indexing.index_window(team_id):
+            pass
 
 
 def in_parallel(function, arguments):
@@ -253,11 +257,12 @@ def database_dump():
     )
 
 
-def long_text(chunks, topic="service"):
-    filler = "I looked at the logs again this morning. " * 60
-    return "\n\n".join(
-        f"# Part {n}\n\nWe decided that {topic} {n} runs on port {n}. {filler}"
-        for n in range(chunks)
+def long_text(steps, topic="service"):
+    """A job reads it in this many steps, each of which finds one decision."""
+    chunk = f"## Log\n```\n{'ok ' * 500}\n```\n"
+    return "".join(
+        f"# Part {n}\n\nWe decided that {topic} {n} runs on port {n}.\n{chunk * USUAL_CHUNKS}"
+        for n in range(steps)
     )
 
 

@@ -89,6 +89,10 @@ MOVED_MODULES = {
     "teamlore.threads": "teamlore.server.threads",
 }
 MOVED_NAMES = {
+    "memory.documents.SourcePassage": "memory.sources.searching:SourcePassage",
+    "memory.documents.SourcePassages": "memory.sources.searching:SourcePassages",
+    "memory.documents.SourceSearch": "memory.sources.searching:SourceSearch",
+    "memory.documents.search_sources": "memory.sources.searching:search_sources",
     "memory.lifecycle.upkeep.IDLE_SESSION": "memory.writing.sessions:IDLE_SESSION",
 }
 

@@ -1,13 +1,13 @@
 """Choose between the LLM, if the operator set one, and local extraction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 
 from accounts.models import Usage
 from accounts.plans import usage
 from accounts.principal import Principal
-from ingest.extraction import Extraction, extract, llm
+from ingest.extraction import Extraction, extract, find_passages, llm
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Outcome:
     note: str = ""
 
 
-def extract_chunk(sender: Principal, text: str, context: str) -> Outcome:
+def extract_window(sender: Principal, text: str, context: str) -> Outcome:
     if not text.strip():
         return Outcome(Extraction())
     if not settings.LLM_BASE_URL:
@@ -27,7 +27,8 @@ def extract_chunk(sender: Principal, text: str, context: str) -> Outcome:
     except llm.LlmFailure as failure:
         note = f"Extracted locally, without the LLM: {failure.reason}"
         return Outcome(extract(text, context=context), failure.tokens, note)
-    return Outcome(result.extraction, result.tokens)
+    passages = find_passages(text, context=context)
+    return Outcome(replace(result.extraction, passages=passages), result.tokens)
 
 
 def _ask_llm(sender: Principal, text: str, context: str) -> llm.LlmResult:

@@ -8,11 +8,11 @@ from accounts.base.errors import Conflict
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from ingest.documents import submitting
-from ingest.documents.submitting import NewIngest, Submitted
+from ingest.documents.inputs import NewIngest, cleaned
+from ingest.documents.submitting import Submitted
 from ingest.jobs import control, reports
 from ingest.models import Job, JobStatus, Ticket
 from memory.access import namespaces
-from memory.text.redaction import scrub
 
 
 class Approval(enum.Enum):
@@ -88,14 +88,14 @@ def _same_in_ontology(principal: Principal, job: Job, new: NewIngest) -> Job | N
     same = reports.visible_jobs(principal).filter(
         document__namespace_id=job.document.namespace_id,
         document__digest=job.document.digest,
-        document__ontology=scrub(new)[0].ontology or principal.signature,
+        document__ontology=cleaned(new)[0].ontology or principal.signature,
     )
     return same.exclude(status__in=control.STOPPED).first()
 
 
 def _repeat(principal: Principal, job: Job, new: NewIngest) -> Job:
     space = namespaces.space_of(job.document.namespace)
-    return submitting.create_job(principal, space, scrub(new)[0], job.document.digest)
+    return submitting.create_job(principal, space, cleaned(new)[0], job.document.digest)
 
 
 def _waits_for(job: Job, principal: Principal) -> bool:

@@ -1,18 +1,21 @@
-"""What one step of an ingest does: read a chunk, work out what it holds, and store that."""
+"""What one step of an ingest does: read a window, work out what it holds, and store that."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from accounts.principal import Principal
-from ingest.documents.extractors import Outcome, extract_chunk
-from ingest.extraction import Extraction, LeftOut, Statement
+from ingest.documents import notes, windows
+from ingest.documents.extractors import Outcome, extract_window
+from ingest.documents.windows import Window
+from ingest.extraction import Extraction, LeftOut, Passage, Statement
 from ingest.models import Job
 from memory.graph import linking
-from memory.models import Chunk, Document, Session
-from memory.sources import documents
+from memory.models import Document, Excerpt, Session
+from memory.models.documents import SENTENCE_EXTRACTOR
+from memory.sources import documents, excerpts
 from memory.text import fields
-from memory.writing import NewMemory, Origin, drafts, save
+from memory.writing import Found, NewMemory, drafts, save
 
-CONTEXT_CHARS = 1500
 MAX_OPEN_ITEMS = 10
 MAX_LEFT_OUT = 200
 MAX_QUOTED_CHARS = 500
@@ -23,29 +26,26 @@ _NO_TOPIC = ("pleasantry", "proposal", "rejected proposal")
 class Step:
     sender: Principal
     document: Document
-    chunk: Chunk
-    context: str
+    window: Window
 
 
 @dataclass(frozen=True)
 class Findings:
     outcome: Outcome
     drafts: list[drafts.Draft]
+    excerpts: list[Excerpt]
 
 
 def read(job: Job) -> Step:
     document = job.document
-    chunk = document.chunks.get(number=job.steps_done)
-    earlier = Chunk.objects.filter(document_id=document.continues_id or 0).order_by("-number")
-    before = document.chunks.filter(number=chunk.number - 1).first() or earlier.first()
-    return Step(
-        document.as_writer(), document, chunk, before.text[-CONTEXT_CHARS:] if before else ""
-    )
+    is_old = document.extractor == SENTENCE_EXTRACTOR
+    window = (windows.read_cleaning if is_old else windows.read)(document, job.steps_done)
+    return Step(document.as_writer(), document, window)
 
 
 def work_out(step: Step) -> Findings:
     """All the slow work, done with no transaction open."""
-    outcome = extract_chunk(step.sender, step.chunk.text, step.context)
+    outcome = extract_window(step.sender, step.window.text, step.window.context)
     linking.encode_ahead(outcome.extraction.concepts)
     return Findings(
         outcome,
@@ -54,21 +54,31 @@ def work_out(step: Step) -> Findings:
             for statement in outcome.extraction.statements
             if len(statement.text) <= fields.MAX_TEXT
         ],
+        as_excerpts(step.document, step.window, outcome.extraction.passages),
     )
+
+
+def as_excerpts(document: Document, window: Window, passages: Iterable[Passage]) -> list[Excerpt]:
+    return [
+        excerpts.prepare(document, window.chunk_at(one.start), one.text, one.encoding, one.worth)
+        for one in passages
+    ]
 
 
 def store(job: Job, step: Step, findings: Findings) -> None:
     """The graph comes last, because every writer takes its lock after all others."""
     document, extraction = job.document, findings.outcome.extraction
-    chunk = Chunk.objects.filter(id=step.chunk.id, text=step.chunk.text)
-    if not chunk.update(terms=documents.term_ids(step.chunk.text)):
-        return  # A purge has changed it since it was read, so the step is done again.
-    job.steps_done += 1
-    _note_on_job(job, findings.outcome)
+    if not step.window.is_current(document):
+        return  # The step is done again.
+    job.steps_done = step.window.numbers.stop
+    job.llm_tokens += findings.outcome.tokens
     for draft in findings.drafts:  # It may have been renamed or merged meanwhile.
         draft.new = draft.new.model_copy(update={"namespace": document.namespace.name})
-    save(step.sender, findings.drafts, Origin(document.id))
+    save(step.sender, findings.drafts, Found(document.id))
+    excerpts.store(document, step.window.numbers, findings.excerpts)
     _note_on_document(document, findings)
+    said = [findings.outcome.note, *(notes.at_the_end(document) if job.is_done else [])]
+    job.notes = list(dict.fromkeys(filter(None, [*job.notes, *said])))
     if job.is_done and document.session_id:
         _update_session(document)
     source = linking.Source(
@@ -91,16 +101,12 @@ def _update_session(document: Document) -> None:
     session.save(update_fields=["summary", "open_items"])
 
 
-def _note_on_job(job: Job, outcome: Outcome) -> None:
-    job.llm_tokens += outcome.tokens
-    if outcome.note and outcome.note not in job.notes:
-        job.notes.append(outcome.note)
-
-
 def _note_on_document(document: Document, findings: Findings) -> None:
     extraction = findings.outcome.extraction
     suppressed = [
-        LeftOut(one.new.text, "removed before") for one in findings.drafts if one.suppressed
+        LeftOut(one.new.text, "removed before" if one.suppressed else "known already")
+        for one in findings.drafts
+        if not one.created
     ]
     document.topic = document.topic or _topic(extraction)
     document.open_items = _latest([*document.open_items, *extraction.open_items])
@@ -132,5 +138,7 @@ def _as_memory(statement: Statement, document: Document) -> NewMemory:
         confidence=round(statement.confidence, 2),
         session=document.session.key if document.session else None,
         source=document.filename or f"job {document.uuid}",
-        occurred_at=document.created_at,
+        occurred_at=document.date,
+        tags=document.tags,
+        metadata=document.metadata,
     )

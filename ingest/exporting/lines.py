@@ -116,7 +116,7 @@ def _sessions(reach: Reach, sessions: list[Session]) -> Lines:
 
 
 def _documents(reach: Reach, documents: list[Document]) -> Lines:
-    chunks = Chunk.objects.filter(document__in=documents).defer("terms").order_by("number")
+    chunks = Chunk.objects.filter(document__in=documents).order_by("number")
     of_document = _grouped(chunks, "document_id")
     sessions = _uuids(reach.sessions(), (one.session_id for one in documents))
     earlier = _uuids(reach.documents(), (one.continues_id for one in documents))
@@ -142,6 +142,7 @@ def _memories(reach: Reach, engrams: list[Engram]) -> Lines:
         yield (
             placed
             | _take(engram, *CONTENT_FIELDS, "status", "pinned", "reviewed", "held")
+            | _take(engram, "origin", "unconfirmed")
             | _take(engram, "recorded_at", "updated_at", "learned_at", "retired_at")
             | {
                 "strength": strength.value if strength else curve.INITIAL,

@@ -4,6 +4,7 @@ import regex
 
 from ingest.extraction.concepts import Concept, choose_concepts, concept_limit
 from ingest.extraction.layout import Role
+from ingest.extraction.passages import find_passages
 from ingest.extraction.phrases import Mention
 from ingest.extraction.proposals import is_asserted, rejected_among
 from ingest.extraction.relations import find_links, relations_between
@@ -41,6 +42,7 @@ def extract(text: str, *, context: str = "") -> Extraction:
         relations=tuple(relations),
         open_items=tuple(dict.fromkeys(outcome.open_items)),
         left_out=tuple(outcome.left_out),
+        passages=find_passages(text),
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memory.kinds import Kind
+from memory.text.encoding import Encoding
 
 MAX_LABEL_CHARS = 80
 MAX_QUOTE_CHARS = 400
@@ -63,6 +64,17 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """A stretch of the text, to be found by a search of the sources."""
+
+    start: int
+    text: str
+    encoding: Encoding
+    worth: float
+    """How likely it is to hold a lesson."""
+
+
+@dataclass(frozen=True)
 class Extraction:
     topic: str = ""
     """One verbatim line that says what was being done."""
@@ -73,3 +85,4 @@ class Extraction:
     open_items: tuple[str, ...] = ()
     """Unfinished work and open questions, verbatim."""
     left_out: tuple[LeftOut, ...] = ()
+    passages: tuple[Passage, ...] = ()

@@ -10,13 +10,15 @@ from accounts.namespace_names import NamespaceName
 from ingest.interchange.texts import MAX_TEXT as MAX_DOCUMENT
 from memory.changes.history import plain
 from memory.kinds import Kind
-from memory.models import Flag, Namespace, Reinforcement, Status
+from memory.models import Flag, Namespace, Origin, Reinforcement, Status
+from memory.models.documents import LESSON_EXTRACTOR, SENTENCE_EXTRACTOR
 from memory.organising.policies import Policy
 from memory.text import fields
 from memory.text.terms import term_id
 
 FORMAT = "teamlore"
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)
 DEFAULT_POLICY = {
     "review": Namespace.Review.OPEN,
     "half_life_days": {},
@@ -44,6 +46,10 @@ DOCUMENT_FIELDS = (
     "open_items",
     "left_out",
     "epoch",
+    "tags",
+    "metadata",
+    "occurred_at",
+    "extractor",
 )
 
 
@@ -121,6 +127,12 @@ class DocumentRecord(Placed):
     open_items: Phrases = []
     left_out: Annotated[list[LeftOut], Field(max_length=1000)] = []
     epoch: Count | None = None
+    tags: fields.Tags = []
+    metadata: fields.Metadata = {}
+    occurred_at: Instant | None = None
+    extractor: Annotated[int, Field(ge=SENTENCE_EXTRACTOR, le=LESSON_EXTRACTOR)] = (
+        SENTENCE_EXTRACTOR
+    )
     created_at: Instant | None = None
 
 
@@ -152,6 +164,7 @@ class State(Input):
     pinned: bool | None = None
     reviewed: bool | None = None
     held: bool | None = None
+    unconfirmed: bool | None = None
     version: Count | None = None
 
 
@@ -174,6 +187,8 @@ class MemoryRecord(Placed, Content):
     pinned: bool = False
     reviewed: bool = False
     held: bool = False
+    origin: Origin | None = Field(None, description="Only our own export has it, from version 2.")
+    unconfirmed: bool = False
     strength: fields.Share | None = None
     used_on: Day | None = None
     examined: bool = False

@@ -13,6 +13,7 @@ from accounts.tenancy import enter_team
 from ingest.extraction import Statement, extract
 from memory.access import namespaces
 from memory.changes import pairs
+from memory.changes.history import Change
 from memory.kinds import Kind
 from memory.models import LIVE, Derivation, Engram, Namespace, Reinforcement, Status, Strength
 from memory.search import vectors
@@ -21,7 +22,7 @@ from memory.search.scope import Scope
 from memory.strength.reinforcement import reinforce
 from memory.text.comparison import Relation, relate
 from memory.text.encoding import Vector
-from memory.writing import NewMemory, Origin, drafts, save
+from memory.writing import Found, NewMemory, drafts, save
 
 SESSIONS_NEEDED = 3
 RECURS_COSINE = 0.75
@@ -105,9 +106,12 @@ def _promote(
     )
     draft = drafts.prepare(author, new)
     try:
-        save(author, [draft], Origin())
+        save(author, [draft], Found())
     except QuotaFull:  # The next time that it recurs, there may be room.
         return False
+    if draft.created:  # It has been learned in several sessions already.
+        with Change(author, "confirmed") as change:
+            change.confirm([draft.engram])
     if not draft.suppressed:
         _derive(draft.engram, episodes)
     return draft.created

@@ -25,6 +25,15 @@ def memories(
 ) -> list[Item]:
     """What bears on the task comes first; the rest of each group is filled with the strongest."""
     scope = Scope.of_live(principal.team_id, [space.id for space in spaces], principal.actor)
+    vouched, unconfirmed = scope.where_usually("NOT e.unconfirmed"), scope.where("e.unconfirmed")
+    # Found apart, so that however many were extracted, the others are the same.
+    scopes = [vouched, unconfirmed] if unconfirmed.some(1) else [vouched]
+    return [item for one in scopes for item in _best(principal, one, spaces, task, per_group)]
+
+
+def _best(
+    principal: Principal, scope: Scope, spaces: Sequence[Space], task: str | None, per_group: int
+) -> list[Item]:
     ids = list(dict.fromkeys(_standing(scope, per_group)))
     ranked = rank(task, Asking(scope, spaces, MOST_RELEVANT, timezone.now(), ids)) if task else []
     scores = {one.id: one.score for one in ranked}
@@ -36,11 +45,12 @@ def memories(
     return sorted(items, key=_worth, reverse=True)
 
 
-def _worth(item: Item) -> tuple[float, float, datetime, UUID]:
+def _worth(item: Item) -> tuple[float, float, float, datetime, UUID]:
     assert item.memory is not None
     relevance = round(item.score, 2) if item.score and item.score >= RELEVANT else 0
     strength = 0 if item.group == Group.ACTIVITY else item.memory.strength
-    return relevance, strength, item.memory.occurred_at, item.memory.id
+    likelihood = item.memory.confidence if item.memory.is_unconfirmed else 1
+    return relevance, strength, likelihood, item.memory.occurred_at, item.memory.id
 
 
 def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -> list[Item]:

@@ -46,3 +46,8 @@ class Item:
     @property
     def is_disputed(self) -> bool:
         return self.memory is not None and self.memory.is_flagged(Flag.Reason.DISPUTED)
+
+    @property
+    def was_picked_up(self) -> bool:
+        """Whether a worker found it unattended, as it does all that is not a memory."""
+        return self.memory is None or self.memory.is_unconfirmed

@@ -35,7 +35,7 @@ class Layout:
                 max_tokens -= cost
                 chosen.append(item)
                 groups.add(item.group)
-        return sorted(chosen, key=lambda item: list(Group).index(item.group))
+        return sorted(chosen, key=_place)
 
     def write(self, items: Sequence[Item]) -> str:
         separator = "\n" if self.full else " "
@@ -50,14 +50,15 @@ class Layout:
         taken: Counter[Group] = Counter()
         seen: set[int] = set()
         ranked = []
-        for item in sorted(items, key=lambda item: list(Group).index(item.group)):
+        for item in sorted(items, key=lambda one: (one.was_picked_up, _place(one))):
             said = fingerprint(item.text)
             if said in seen or taken[item.group] >= self._room_in(item.group):
                 continue
             seen.add(said)
             taken[item.group] += 1
             relevance = item.score if item.score and item.score >= RELEVANT else 0
-            ranked.append(((item.group not in _FIRST_GROUPS, -relevance, taken[item.group]), item))
+            is_ordinary = item.group not in _FIRST_GROUPS
+            ranked.append(((item.was_picked_up, is_ordinary, -relevance, taken[item.group]), item))
         return [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
 
     def _room_in(self, group: Group) -> int:
@@ -72,7 +73,11 @@ class Layout:
         )
         if self.full and item.memory:
             return f"{wording.BULLET} {text} {wording.footnote(item.memory, item.score)}"
-        return f"{wording.BULLET} {text}{wording.warnings(item.memory) if item.memory else ''}"
+        return f"{wording.BULLET} {text}{wording.caveats(item.memory) if item.memory else ''}"
+
+
+def _place(item: Item) -> int:
+    return list(Group).index(item.group)
 
 
 LAYOUTS = {

@@ -60,6 +60,7 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
             )
             if edit.pinned not in (None, engram.pinned):
                 access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")
+                change.confirm([engram])
                 change.set_state(
                     [engram], "pinned" if edit.pinned else "unpinned", pinned=edit.pinned
                 )

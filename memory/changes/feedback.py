@@ -31,8 +31,10 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
                 change.raise_flag(engram, Flag.Reason.DISPUTED)
         elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
             change.note(engram, after={"reinforcement": counted.id})
-        if feedback.signal == "helpful" and has_faded(engram):
-            change.set_state([engram], "restored", status=engram.live_status)
+        if feedback.signal == "helpful":
+            change.confirm([engram])
+            if has_faded(engram):
+                change.set_state([engram], "restored", status=engram.live_status)
         return records.load(principal, [engram.id])[0]
 
 

@@ -45,6 +45,7 @@ CONTENT_FIELDS = (
 )
 _INDEXED_FIELDS = {"text", "entity", "heading", "tags"}
 FADED = "faded"
+REREAD = "reread"
 IMPORTED = "imported"
 IMPORT_UNDONE = "import_undone"
 RETIRED = (Status.SUPERSEDED, Status.FORGOTTEN)
@@ -53,8 +54,8 @@ RETIRED = (Status.SUPERSEDED, Status.FORGOTTEN)
 class Change:
     """One action on any number of locked memories. Use it as a context manager, inside the team."""
 
-    def __init__(self, principal: Principal, action: str) -> None:
-        self.id = uuid7()
+    def __init__(self, principal: Principal, action: str, continuing: UUID | None = None) -> None:
+        self.id = continuing or uuid7()
         self.at = timezone.now()
         self.principal = principal
         self._action = action
@@ -112,9 +113,13 @@ class Change:
             _move_derived_rows(self.principal.team_id, ids, state["namespace_id"])
         if "held" in state:
             documents.follow_review({one.document_id for one in changed if one.document_id})
-        if state.keys() & {"learned_at", "pinned", "namespace_id"}:
+        if state.keys() & {"learned_at", "pinned", "unconfirmed", "namespace_id"}:
             strength.refresh(changed)
         return len(changed)
+
+    def confirm(self, engrams: Iterable[Engram]) -> None:
+        """End the probation of extracted memories."""
+        self.set_state(engrams, "confirmed", unconfirmed=False)
 
     def raise_flag(self, engram: Engram, reason: Flag.Reason, **fields: Any) -> None:
         flag = Flag.objects.create(
@@ -180,11 +185,12 @@ def bury(team_id: int, texts: Iterable[tuple[int, int]]) -> None:
 
 
 def has_faded(engram: Engram) -> bool:
-    """Whether decay archived it. What a person archived stays so until a person restores it."""
+    """Whether it was archived with nobody judging it. If not, only a person restores it."""
     if engram.status != Status.ARCHIVED:
         return False
     events = Event.objects.filter(memory=engram.uuid, after__has_key="status").order_by("id")
-    return events.values_list("action", flat=True).last() == FADED and not engram.has_expired
+    latest = events.values_list("action", flat=True).last()
+    return latest in (FADED, REREAD) and not engram.has_expired
 
 
 def taken_back(engrams: Iterable[Engram]) -> set[int]:

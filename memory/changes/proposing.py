@@ -31,6 +31,7 @@ def edit(change: Change, engram: Engram, content: Mapping[str, Any]) -> None:
         content = (earlier.details["content"] if earlier else {}) | plain(content)
         _propose(change, engram, EDIT, content=content, version=engram.version)
         return
+    change.confirm([engram])
     change.set_content(engram, content)
     if Scope.ADMIN not in change.principal.scopes:
         change.set_state([engram], "unreviewed", reviewed=False)

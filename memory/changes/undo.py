@@ -55,7 +55,8 @@ def _require_right(principal: Principal, engram: Engram, events: list[Event]) ->
         for event in events
     )
     withdraws_a_doubt = all(
-        event.after.get("open") or "reinforcement" in event.after for event in events
+        event.after.get("open") or event.after.keys() & {"reinforcement", "unconfirmed"}
+        for event in events
     )
     guarded = engram.pinned or proposing.needs_approval(principal, engram)
     reviewers = any(_REVIEWERS_FIELDS & event.after.keys() for event in events)

@@ -8,7 +8,7 @@ from memory.erasure.traces import Traces
 from memory.graph import meanings
 from memory.graph.queue import remove_mentions
 from memory.models import Chunk, Document, Edge, Session
-from memory.sources import documents
+from memory.sources import excerpts
 from memory.text.encoding import get_encoder
 
 
@@ -22,8 +22,9 @@ def cut_from_documents(within: QuerySet[Document], traces: Traces) -> list[Docum
     )
     for chunk in chunks.filter(document__in=affected):
         if (text := traces.cut_from(chunk.text)) != chunk.text:
-            chunk.text, chunk.terms = text, documents.term_ids(text)
+            chunk.text = text
             chunk.save()
+    excerpts.drop(affected)
     return affected
 
 

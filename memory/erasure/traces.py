@@ -13,7 +13,9 @@ MIN_WORDS = 3
 UNMISTAKABLE_WORDS = 7
 
 _GAP = r"\s[\s>]*"  # A quoted line may wrap.
-_SENTENCE_BREAK = regex.compile(r"(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])|\n\s*\n")
+_SENTENCE_BREAK = regex.compile(
+    r"(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])|\n\s*\n|\n[ \t]*+(?:[-*+•]|\d{1,3}[.)]) "
+)
 _CODE = regex.compile(
     r"(?<![\w-])(?=[\w-]{0,100}\d)(?=[\w-]{0,100}\p{L})\w[\w-]{5,100}+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
 )

@@ -1,6 +1,6 @@
 from memory.models.clients import ClientSettings
-from memory.models.documents import Chunk, Document
-from memory.models.engrams import LIVE, Engram, Status
+from memory.models.documents import Chunk, Document, Excerpt, UnindexedDocument
+from memory.models.engrams import LIVE, Engram, Origin, Status
 from memory.models.graph import Concept, Edge, Mention, UnlinkedEngram
 from memory.models.history import Event, Flag, Version
 from memory.models.lifecycle import (
@@ -28,11 +28,13 @@ __all__ = [
     "Embedding",
     "Engram",
     "Event",
+    "Excerpt",
     "FileTree",
     "Flag",
     "IndexState",
     "Mention",
     "Namespace",
+    "Origin",
     "Posting",
     "Reinforcement",
     "Session",
@@ -40,6 +42,7 @@ __all__ = [
     "Strength",
     "TaskRun",
     "Tombstone",
+    "UnindexedDocument",
     "UnlinkedEngram",
     "Use",
     "Version",

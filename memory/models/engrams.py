@@ -20,6 +20,12 @@ class Status(models.TextChoices):
 LIVE = (Status.ACTIVE, Status.PENDING)
 
 
+class Origin(models.TextChoices):
+    SAVED = "saved"
+    IMPORTED = "imported"
+    EXTRACTED = "extracted"
+
+
 class Engram(Attributed):
     """One memory. Callers know it by `uuid`; the narrow `id` keeps the search index small."""
 
@@ -41,6 +47,12 @@ class Engram(Attributed):
     version = models.PositiveIntegerField(default=1)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.ACTIVE)
+    origin = models.CharField(
+        max_length=20, choices=Origin, default=Origin.SAVED, db_default=Origin.SAVED
+    )
+    unconfirmed = models.BooleanField(
+        default=False, db_default=False, help_text="Extracted, and nobody has vouched for it yet."
+    )
     pinned = models.BooleanField(default=False)
     reviewed = models.BooleanField(default=False)
     held = models.BooleanField(

@@ -10,7 +10,7 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
 from memory.kinds import Kind
-from memory.models import LIVE, Status
+from memory.models import LIVE, Origin, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.text.fields import Limit, Name, Tag
@@ -22,6 +22,7 @@ class MemoryListing(Input):
     tag: Tag | None = None
     entity: Name | None = None
     status: Status | None = None
+    origin: Origin | None = None
     limit: Limit = 50
     cursor: UUID | None = None
 
@@ -42,6 +43,7 @@ def list_memories(principal: Principal, listing: MemoryListing) -> MemoryPage:
     filters = {
         "status__in": [listing.status] if listing.status else LIVE,
         "kind": listing.kind,
+        "origin": listing.origin,
         "tags__contains": listing.tag and [listing.tag],
         "entity__iexact": listing.entity,
         "uuid__lt": listing.cursor,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, computed_field
@@ -10,13 +10,15 @@ from pydantic import BaseModel, Field, computed_field
 from accounts.base import sql
 from accounts.principal import Principal, Scope
 from memory.kinds import Kind
-from memory.models import Flag, Status
+from memory.models import Flag, Origin, Status
 from memory.strength import curve
 from memory.text.paths import paths_in
 
+UNCONFIRMED = "unconfirmed"
+
 
 class Doubt(BaseModel):
-    reason: Flag.Reason
+    reason: Flag.Reason | Literal["unconfirmed"]
     other: UUID | None = Field(description="The memory that it conflicts with or repeats.")
 
 
@@ -32,6 +34,7 @@ class Memory(BaseModel):
     strength: float = Field(description="From 0 to 1. It decays, and use renews it.")
     pinned: bool
     status: Status
+    origin: Origin
     reviewed: bool
     flags: list[Doubt]
     author: str | None = Field(description="An email address; null for a service key.")
@@ -52,7 +55,11 @@ class Memory(BaseModel):
     def anchors(self) -> list[str]:
         return paths_in(self.text)
 
-    def is_flagged(self, reason: Flag.Reason) -> bool:
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.is_flagged(UNCONFIRMED)
+
+    def is_flagged(self, reason: str) -> bool:
         return any(flag.reason == reason for flag in self.flags)
 
 
@@ -60,7 +67,7 @@ class Memory(BaseModel):
 _MEMORIES = """
     SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.confidence,
            coalesce((SELECT value FROM memory_strength WHERE engram_id = e.id), %(initial)s),
-           e.pinned, e.status, e.reviewed,
+           e.pinned, e.status, e.origin, e.reviewed,
            ARRAY(
                SELECT json_build_object('reason', f.reason, 'other', o.uuid)
                FROM (
@@ -69,6 +76,8 @@ _MEMORIES = """
                    UNION ALL
                    SELECT reason, engram_id FROM memory_flag
                    WHERE other_id = e.id AND settled_at IS NULL
+                   UNION ALL
+                   SELECT 'unconfirmed', NULL WHERE e.unconfirmed
                ) f
                LEFT JOIN memory_engram o ON o.id = f.other_id
                WHERE e.status IN ('active', 'pending') AND (

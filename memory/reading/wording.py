@@ -1,12 +1,13 @@
 """How a memory is shown to a model, in briefings and in tool results."""
 
 from memory.models import Flag
-from memory.reading.records import Memory
+from memory.reading.records import UNCONFIRMED, Memory
 
 # People do not type this bullet, so it marks a line as ours when an agent hands it back.
 BULLET = "▸"
 
 _WARNINGS = {
+    UNCONFIRMED: "unconfirmed",
     Flag.Reason.CONFLICT: "conflicts with another memory",
     Flag.Reason.DISPUTED: "disputed",
     Flag.Reason.PROPOSED: "a change awaits review",
@@ -31,6 +32,12 @@ def warnings(memory: Memory) -> str:
     return "".join(f" ({warning})" for reason, warning in _WARNINGS.items() if reason in reasons)
 
 
+def caveats(memory: Memory) -> str:
+    """For a line that has no footnote."""
+    until = f" (until {memory.expires_at.date()})" if memory.expires_at else ""
+    return until + warnings(memory)
+
+
 def footnote(memory: Memory, score: float | None = None) -> str:
     parts = [
         f"id {memory.id}",
@@ -39,4 +46,4 @@ def footnote(memory: Memory, score: float | None = None) -> str:
         memory.occurred_at.date().isoformat(),
         memory.namespace,
     ]
-    return f"({', '.join(parts)}){warnings(memory)}"
+    return f"({', '.join(parts)}){caveats(memory)}"

@@ -1,3 +1,4 @@
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -13,10 +14,13 @@ from memory.recall.ranking import Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
 from memory.recall.selection import Selection
 from memory.search import passages
+from memory.sources import searching
+from memory.sources.searching import SourcePassage
 from memory.strength import uses
 from memory.text import fields
 from memory.text.redaction import scrub
 
+MAX_SOURCES = 5
 SPARE = 3
 """Memories ranked beyond the limit, to take the place of any that their standing lowers."""
 NOTHING_FOUND = "No stored memory is relevant to this query."
@@ -29,6 +33,7 @@ class RecallRequest(Filters):
     limit: fields.Limit = 10
     min_score: fields.Share = Field(RELEVANT, description="0 gives the best there is.")
     explain: fields.Switch = False
+    sources: fields.Switch = Field(False, description="Also search past summaries and documents.")
 
 
 class Search(RecallRequest, Selection):
@@ -50,6 +55,7 @@ class Recalled(Memory):
 class RecallResults(BaseModel):
     results: list[Recalled]
     message: str | None = Field(None, description="Says so when nothing is relevant.")
+    sources: list[SourcePassage] | None = Field(None, description="Only if they were asked for.")
 
 
 def recall(
@@ -74,6 +80,7 @@ def recall(
         ranked = standing.adjust([one for one in ranked if one.id in found], found)
         ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
         served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]
+        sources = _sources(principal, request) if request.sources else None
         uses.record(principal, request.query, scope.namespace_ids, served)
     results = [
         Recalled(
@@ -84,7 +91,23 @@ def recall(
         )
         for one in ranked
     ]
-    return RecallResults(results=results, message=None if results else NOTHING_FOUND)
+    message = None if results else NOTHING_FOUND
+    return RecallResults(results=results, message=message, sources=sources)
+
+
+def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage]:
+    """A passage has no kind or entity, so only the other filters apply."""
+    filters = {
+        "dated__gte": request.since,
+        "dated__lte": request.until,
+        "created_at__lte": request.as_of,
+        "tags__overlap": request.tags,
+    }
+    documents = searching.readable(principal, request.namespaces)
+    documents = documents.alias(dated=Coalesce("occurred_at", "created_at"))
+    documents = documents.filter(**{name: value for name, value in filters.items() if value})
+    limit = min(request.limit, MAX_SOURCES)
+    return searching.best_passages(documents, request.query, limit, request.min_score)
 
 
 def _excerpt(text: str, part: int) -> str | None:

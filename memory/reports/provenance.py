@@ -51,11 +51,13 @@ def get_provenance(principal: Principal, memory_id: UUID) -> Provenance:
         feedback = Reinforcement.objects.filter(engram=engram).order_by("-id")[:MAX_FEEDBACK]
         rows = feedback.values("cause", "day", "client", author=F("user__email"))
         half_life = (curve.HALF_LIFE_DAYS | engram.namespace.half_life_days)[engram.kind]
+        if engram.unconfirmed:
+            half_life *= curve.UNCONFIRMED_LIFE
         return Provenance(
             quote=_quote(principal, engram),
             feedback=[Occasion.model_validate(row) for row in rows],
             concepts=_concepts(principal, engram),
-            half_life_days=half_life,
+            half_life_days=round(half_life),
             strengths=_strengths(engram, half_life),
         )
 
@@ -92,7 +94,7 @@ def _concepts(principal: Principal, engram: Engram) -> list[ConceptName]:
     return [ConceptName(id=one, label=label) for one, label in labels.items()]
 
 
-def _strengths(engram: Engram, half_life: int) -> list[tuple[date, float]]:
+def _strengths(engram: Engram, half_life: float) -> list[tuple[date, float]]:
     today, learned = timezone.now().date(), engram.learned_at.date()
     reinforcements = Reinforcement.objects.filter(engram=engram).order_by("day", "id")
     laid = curve.traces(learned, list(reinforcements.values_list("day", "cause")))
@@ -110,9 +112,9 @@ def _strengths(engram: Engram, half_life: int) -> list[tuple[date, float]]:
     def strength(day: date) -> float:
         total = sum(size * left(laid_on, day) for laid_on, size in laid)
         served = left(used_on, day)
-        floor = max(engram.pinned, curve.SERVED_AT_LEAST * served)
+        floor = max(engram.pinned, curve.SERVED_AT_LEAST * served * (not engram.unconfirmed))
         return round(min(1, max(floor, total + curve.SERVED * served)), 3)
 
     past = range(-min(max((today - learned).days, 0), DAYS_BACK), 1)
-    ahead = range(1, min(2 * half_life, DAYS_BACK) + 1)
+    ahead = range(1, min(round(2 * half_life), DAYS_BACK) + 1)
     return [(day, strength(day)) for day in (today + timedelta(n) for n in (*past, *ahead))]

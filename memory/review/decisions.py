@@ -108,6 +108,7 @@ def changed(principal: Principal, change_id: UUID, engrams: list[Engram]) -> Cha
 
 
 def _approve(change: Change, engrams: list[Engram]) -> None:
+    change.confirm(engrams)
     change.set_state(engrams, "approved", status=Status.ACTIVE, held=False, reviewed=True)
     # What an approved memory was written to replace goes with it.
     replacing = _open(Flag.Reason.PROPOSED).filter(other__in=engrams, engram__status__in=LIVE)

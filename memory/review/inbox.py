@@ -1,12 +1,12 @@
 """The one queue of memories that wait for a person."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.base.inputs import Input
@@ -15,12 +15,17 @@ from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
 from memory.kinds import Kind
-from memory.models import LIVE, Engram, Flag, Status
+from memory.models import LIVE, Engram, Flag, Origin, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.text import fields
 
 Waiting = Literal["new", "pending", "conflict", "duplicate", "disputed", "stale", "proposed"]
+
+_UNREVIEWED = {
+    "new": Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE),
+    "pending": Q(status=Status.PENDING),
+}
 
 
 class InboxListing(Input):
@@ -40,10 +45,22 @@ class Concern(BaseModel):
     raised_by: str | None = None
 
 
+class Lesson(BaseModel):
+    memory: Memory
+    state: str
+
+
+class InboxJob(BaseModel):
+    id: UUID
+    filename: str
+    lessons: list[Lesson] = Field(description="Those that wait, the item's own among them.")
+
+
 class InboxItem(BaseModel):
     memory: Memory
     concerns: list[Concern]
     state: str = Field(description="Send it back under `seen` with your decision.")
+    job: InboxJob | None = Field(None, description="What one job extracted is one item.")
 
     @property
     def reasons(self) -> set[str]:
@@ -62,7 +79,7 @@ class InboxPage(BaseModel):
 def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
     with enter_team(principal.team_id):
         ids, flags = _waiting(principal, listing, listing.limit + 1)
-        items = _items(principal, ids[: listing.limit], flags)
+        items = _items(principal, ids[: listing.limit], flags, _live(principal, listing))
     more = len(ids) > listing.limit and items
     return InboxPage(results=items, next_cursor=items[-1].memory.id if more else None)
 
@@ -90,28 +107,72 @@ def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
     return flags.filter(~Q(reason=Flag.Reason.PROPOSED) | Q(details__actor=principal.actor))
 
 
+def _live(principal: Principal, listing: InboxListing) -> QuerySet[Engram]:
+    engrams = access.visible(principal, [listing.namespace or EVERY], field="namespace")
+    return engrams.filter(status__in=LIVE)
+
+
 def _waiting(
     principal: Principal, listing: InboxListing, most: int
 ) -> tuple[list[int], QuerySet[Flag]]:
     """The newest ids, and the flags that count. Each reason has an index, so each is read apart."""
-    live = access.visible(principal, [listing.namespace or EVERY], field="namespace")
-    live = live.filter(status__in=LIVE)
+    live = _live(principal, listing)
     flags = _open_flags(principal, live)
+    lessons = _plain_lessons(live, flags)
+    newer = lessons.filter(
+        document=OuterRef("document"), status=OuterRef("status"), uuid__gt=OuterRef("uuid")
+    )
+    is_shown_with_another = Q(Exists(lessons.filter(id=OuterRef("id"))), Exists(newer))
     if listing.cursor:
         live = live.filter(uuid__lt=listing.cursor)
     flagged = flags.filter(reason=listing.reason) if listing.reason else flags
-    unreviewed = {
-        "new": Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE),
-        "pending": Q(status=Status.PENDING),
-    }
-    reasons = [which for reason, which in unreviewed.items() if listing.reason in (None, reason)]
+    reasons = [
+        which & (Q(document=None) | ~is_shown_with_another)
+        for reason, which in _UNREVIEWED.items()
+        if listing.reason in (None, reason)
+    ]
     found: dict[UUID, int] = {}
     for which in [*reasons, Q(id__in=flagged.values("engram_id"))]:
         found |= live.filter(which).order_by("-uuid").values_list("uuid", "id")[:most]
     return [found[one] for one in sorted(found, reverse=True)[:most]], flags
 
 
-def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[InboxItem]:
+def _plain_lessons(live: QuerySet[Engram], flags: QuerySet[Flag]) -> QuerySet[Engram]:
+    """What jobs extracted and nobody has reviewed. One with a doubt of its own stands apart."""
+    return live.filter(
+        _UNREVIEWED["new"] | _UNREVIEWED["pending"],
+        ~Exists(flags.filter(engram=OuterRef("id"))),
+        origin=Origin.EXTRACTED,
+        document__isnull=False,
+    )
+
+
+def _jobs(
+    principal: Principal, ids: list[int], lessons: QuerySet[Engram]
+) -> Iterator[tuple[int, InboxJob]]:
+    """For each of these memories that stands for a job, that job."""
+    leaders = lessons.filter(id__in=ids).values_list(
+        "id", "document_id", "status", "document__uuid", "document__filename"
+    )
+    members: dict[tuple[int | None, str], list[int]] = defaultdict(list)
+    of_these = lessons.filter(document__in={row[1] for row in leaders}).order_by("-uuid")
+    for engram_id, document_id, status in of_these.values_list("id", "document_id", "status"):
+        if len(members[document_id, status]) < fields.MAX_BATCH:
+            members[document_id, status].append(engram_id)
+    found = records.load_fields(principal, [one for group in members.values() for one in group])
+    for leader, document_id, status, job_id, filename in leaders:
+        waiting = [
+            Lesson(memory=Memory(**found[one]), state=state_of(one, found[one]["version"], []))
+            for one in reversed(members[document_id, status])
+            if one in found
+        ]
+        yield leader, InboxJob(id=job_id, filename=filename, lessons=waiting)
+
+
+def _items(
+    principal: Principal, ids: list[int], flags: QuerySet[Flag], live: QuerySet[Engram]
+) -> list[InboxItem]:
+    jobs = dict(_jobs(principal, ids, _plain_lessons(live, flags)))
     raised = list(flags.filter(engram_id__in=ids).annotate(email=F("user__email")).order_by("id"))
     found = records.load_fields(
         principal, [*ids, *(flag.other_id for flag in raised if flag.other_id)]
@@ -135,6 +196,7 @@ def _items(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> list[
             memory=memories[one],
             concerns=[*_unreviewed(memories[one]), *concerns[one]],
             state=state_of(one, memories[one].version, every_open),
+            job=jobs.get(one),
         )
         for one in ids
         if one in memories

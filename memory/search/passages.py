@@ -46,7 +46,7 @@ class Passage:
         if self._encoding is not None:
             encoding, self._encoding = self._encoding.result(), None
             self._vector = encoding.vector
-            self._token_signs = np.packbits(_content_tokens(encoding) > 0, axis=1).tobytes()
+            self._token_signs = token_signs(encoding)
         return self
 
     @property
@@ -74,7 +74,12 @@ def passages_of(engram: Engram, *, wait: bool = True) -> list[Passage]:
     return passages
 
 
-def _content_tokens(encoding: Encoding) -> Vector:
+def token_signs(encoding: Encoding) -> bytes:
+    """One bit for each dimension of each token vector."""
+    return np.packbits(content_tokens(encoding) > 0, axis=1).tobytes()
+
+
+def content_tokens(encoding: Encoding) -> Vector:
     """Stop words are half of all tokens, and leaving them out costs almost no recall."""
     rows = [row for row, word in enumerate(encoding.words) if terms(word)]
     return encoding.tokens[rows] if rows else encoding.vector[np.newaxis]

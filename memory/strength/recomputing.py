@@ -25,11 +25,14 @@ _RECOMPUTE = f"""
     SELECT e.team_id, e.namespace_id, e.id, e.kind, worked_out.value, 0
     FROM unnest(%(ids)s::bigint[]) wanted(id)
     JOIN LATERAL (
-        SELECT id, team_id, namespace_id, kind, pinned, learned_at FROM memory_engram
+        SELECT id, team_id, namespace_id, kind, pinned, unconfirmed, learned_at FROM memory_engram
         WHERE id = wanted.id AND namespace_id + 0 = %(namespace)s OFFSET 0
     ) e ON true
     LEFT JOIN LATERAL (SELECT * FROM memory_strength WHERE engram_id = e.id OFFSET 0) s ON true,
-    LATERAL (SELECT (%(half_lives)s::jsonb ->> e.kind)::float8 AS days OFFSET 0) life,
+    LATERAL (
+        SELECT (%(half_lives)s::jsonb ->> e.kind)::float8
+        * CASE WHEN e.unconfirmed THEN {curve.UNCONFIRMED_LIFE} ELSE 1 END AS days OFFSET 0
+    ) life,
     LATERAL (
         SELECT coalesce(sum({_trace("day")} * CASE cause
             WHEN 'irrelevant' THEN {curve.IRRELEVANT}
@@ -59,7 +62,7 @@ _RECOMPUTE = f"""
         SELECT round(least(
             CASE WHEN doubt.disputed THEN {curve.DISPUTED_AT_MOST} ELSE 1 END,
             greatest(
-                e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace,
+                e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace * (NOT e.unconfirmed)::int,
                 {curve.INITIAL} * {_trace("e.learned_at::date")} + reinforced.traces
                 + {curve.SERVED} * served.trace
             )

@@ -31,12 +31,12 @@ def reinforce(
     return reinforcement if created else None
 
 
-def relearn(principal: Principal, engram: Engram, session: str | None) -> None:
+def relearn(principal: Principal, engram: Engram, session: str | None) -> bool:
     """Neither the session that wrote it nor a caller who has just read it has learned anything."""
-    if not _is_own_session(principal, engram, session) and not uses.was_just_served(
-        principal, engram
-    ):
-        reinforce(principal, engram, Reinforcement.Cause.RELEARNED, session)
+    if _is_own_session(principal, engram, session) or uses.was_just_served(principal, engram):
+        return False
+    reinforce(principal, engram, Reinforcement.Cause.RELEARNED, session)
+    return True
 
 
 def _is_own_session(principal: Principal, engram: Engram, session: str | None) -> bool:

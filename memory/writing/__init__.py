@@ -1,12 +1,12 @@
 """Save new memories."""
 
 from memory.writing.inputs import NewBatch, NewMemory
-from memory.writing.service import Origin, Written, WrittenBatch, remember, remember_batch, save
+from memory.writing.service import Found, Written, WrittenBatch, remember, remember_batch, save
 
 __all__ = [
+    "Found",
     "NewBatch",
     "NewMemory",
-    "Origin",
     "Written",
     "WrittenBatch",
     "remember",

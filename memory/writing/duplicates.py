@@ -50,9 +50,13 @@ def merge(principal: Principal, drafts: Sequence[Draft], *, automatic: bool) -> 
         if draft.engram.kind == Kind.EPISODE:
             continue
         same_text = known[draft.engram.namespace_id, draft.engram.fingerprint]
-        if original := _original(draft, same_text, automatic):
+        original = _original(draft, same_text, automatic)
+        twins = _twins(draft) if automatic and not original else []
+        # A reworded lesson stays in its source, so nothing is lost by not storing it twice.
+        original = original or next((one for one in twins if _is_in_use(one, principal)), None)
+        if original:
             draft.engram, draft.created = original, False
-        elif automatic and _was_removed(draft):
+        elif automatic and _was_removed(draft.engram, twins):
             draft.created, draft.suppressed = False, True
         else:
             same_text.append(draft.engram)
@@ -80,20 +84,29 @@ def _stands(engram: Engram) -> bool:
     return (engram.status in LIVE and not engram.has_expired) or has_faded(engram)
 
 
-def _was_removed(draft: Draft) -> bool:
-    """What a person took out does not return by itself, in the same words or in others."""
+def _is_in_use(engram: Engram, principal: Principal) -> bool:
+    is_shown = not engram.held or engram.actor == principal.actor
+    return is_shown and engram.status in LIVE and not engram.has_expired
+
+
+def _twins(draft: Draft) -> list[Engram]:
+    """The memories in any status that say the same, in the same words or in others."""
     new = draft.engram
-    same_text = {"namespace_id": new.namespace_id, "fingerprint": new.fingerprint}
-    if Tombstone.objects.filter(**same_text).exists():
-        return True
     scope = Scope(new.team_id, [new.namespace_id]).where_usually("e.kind <> 'episode'")
     hits = vectors.nearest(scope, draft.passages[0].vector, NEAREST, at_least=MIN_COSINE)
     cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
-    near = Engram.objects.filter(Q(id__in=cosines) | Q(**same_text)).exclude(status__in=LIVE)
+    same_text = Q(namespace_id=new.namespace_id, fingerprint=new.fingerprint)
+    near = Engram.objects.filter(Q(id__in=cosines) | same_text).exclude(kind=Kind.EPISODE)
+    return [
+        old
+        for old in near.order_by("id")
+        if relate(old.text, new.text, cosines.get(old.id, 1)) in (Relation.SAME, Relation.SIMILAR)
+    ]
+
+
+def _was_removed(new: Engram, twins: Sequence[Engram]) -> bool:
+    """What a person took out does not return by itself."""
+    buried = Tombstone.objects.filter(namespace_id=new.namespace_id, fingerprint=new.fingerprint)
     # A pending memory that its own author withdrew says nothing of what the team wants.
-    decided = near.filter(Q(held=False) | Q(reviewed=True) | Q(actor=new.actor))
-    return any(
-        relate(old.text, new.text, cosines.get(old.id, 1)) in (Relation.SAME, Relation.SIMILAR)
-        for old in decided.exclude(kind=Kind.EPISODE)
-        if not has_faded(old)
-    )
+    decided = (old for old in twins if not old.held or old.reviewed or old.actor == new.actor)
+    return buried.exists() or any(old.status not in LIVE and not has_faded(old) for old in decided)

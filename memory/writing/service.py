@@ -17,11 +17,11 @@ from memory.changes import pairs, proposing
 from memory.changes.history import Change
 from memory.graph import queue
 from memory.kinds import Kind
-from memory.models import Engram, Status
+from memory.models import Engram, Origin, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.search import index
-from memory.strength import reinforcement
+from memory.strength import reinforcement, uses
 from memory.text.fields import MAX_TAGS
 from memory.text.redaction import Redaction
 from memory.writing import duplicates, sessions
@@ -43,10 +43,12 @@ class WrittenBatch(BaseModel):
 
 
 @dataclass(frozen=True)
-class Origin:
+class Found:
     """Says that a worker found the memories, and in which document, if any."""
 
     document_id: int | None = None
+    change_id: UUID | None = None
+    """A change that they are part of, and are undone with."""
 
 
 def remember(principal: Principal, new: NewMemory) -> Written:
@@ -68,26 +70,26 @@ def _remember(principal: Principal, news: Sequence[NewMemory], field: str) -> li
 
 
 def save(
-    principal: Principal, drafts: Sequence[Draft], origin: Origin | None = None, field: str = ""
+    principal: Principal, drafts: Sequence[Draft], found: Found | None = None, field: str = ""
 ) -> UUID:
     """Store and index drafts in the team's open transaction. `field` names a draft in errors."""
     _place(principal, drafts, field)
-    duplicates.merge(principal, drafts, automatic=origin is not None)
+    duplicates.merge(principal, drafts, automatic=found is not None)
     created = [draft for draft in drafts if draft.created]
     quota.require_room(principal.team_id, len(created))
     _join_sessions(principal, created)
-    with Change(principal, "created") as change:
-        _insert(change, created, origin)
+    with Change(principal, "created", found.change_id if found else None) as change:
+        _insert(change, created, found)
         for number, draft in enumerate(drafts):
             with _naming(field.format(number)):
                 _supersede(change, draft)
                 if not (draft.created or draft.suppressed):
-                    _repeat(change, draft)
+                    _repeat(change, draft, is_meant=found is None)
     for draft in created:
         if draft.engram.kind != Kind.EPISODE:
-            found = pairs.compare(draft.engram, draft.passages[0].vector, only_older=True)
-            pairs.raise_flags(draft.engram, found)
-            draft.conflicts, draft.similar = found.conflicts, found.similar
+            near = pairs.compare(draft.engram, draft.passages[0].vector, only_older=True)
+            pairs.raise_flags(draft.engram, near)
+            draft.conflicts, draft.similar = near.conflicts, near.similar
     return change.id
 
 
@@ -131,16 +133,18 @@ def join_session(principal: Principal, namespace_id: int, key: str, engrams: lis
         engram.session_id, engram.position = session_id, position
 
 
-def _insert(change: Change, drafts: Sequence[Draft], origin: Origin | None) -> None:
+def _insert(change: Change, drafts: Sequence[Draft], found: Found | None) -> None:
     engrams = [draft.engram for draft in drafts]
     if not engrams:
         return
     for engram in engrams:
-        engram.document_id = origin.document_id if origin else None
+        if found:
+            engram.origin, engram.unconfirmed = Origin.EXTRACTED, True
+            engram.document_id = found.document_id
         change.note(engram)
     sql.insert(engrams)
     change.flush()
-    if not (origin and origin.document_id):  # A document's concepts come from the document itself.
+    if not (found and found.document_id):  # A document's concepts come from the document itself.
         queue.link_later(engrams)
     index.add([(draft.engram, draft.passages) for draft in drafts])
 
@@ -151,14 +155,20 @@ def _supersede(change: Change, draft: Draft) -> None:
         proposing.supersede(change, replaced, draft.engram, field="supersedes")
 
 
-def _repeat(change: Change, draft: Draft) -> None:
+def _repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
     """Saying a thing again may strengthen it, brings it back from the archive, and may pin it."""
-    reinforcement.relearn(change.principal, draft.engram, draft.new.session)
+    if reinforcement.relearn(change.principal, draft.engram, draft.new.session):
+        change.confirm([draft.engram])
+    is_adopted = is_meant and draft.engram.origin == Origin.EXTRACTED
+    if is_adopted and (
+        draft.new.pinned or not uses.was_just_served(change.principal, draft.engram)
+    ):
+        change.set_state([draft.engram], "confirmed", origin=Origin.SAVED, unconfirmed=False)
     if draft.engram.status == Status.ARCHIVED:
         change.set_state([draft.engram], "restored", status=draft.engram.live_status)
     if draft.new.pinned:
         change.set_state([draft.engram], "pinned", pinned=True)
-    if additions := _additions(draft):
+    if is_meant and (additions := _additions(draft)):
         engram = access.find(change.principal, draft.engram.uuid, lock=True)
         if (
             not engram.pinned

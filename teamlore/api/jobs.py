@@ -4,7 +4,8 @@ from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
-from ingest.documents.submitting import NewIngest, Submitted, submit
+from ingest.documents.inputs import NewIngest
+from ingest.documents.submitting import Submitted, submit
 from ingest.jobs import control, reports
 from ingest.jobs.reports import JobReport
 from teamlore.api.endpoint import endpoint, next_page

@@ -10,6 +10,7 @@ from memory.changes.feedback import Feedback, give_feedback
 from memory.reading import timeline
 from memory.reading.listing import MemoryListing, get_memory, list_memories
 from memory.reading.records import Memory
+from memory.writing.keeping import Keeping, keep
 from teamlore.api.endpoint import endpoint, next_page
 
 
@@ -28,12 +29,12 @@ class MemoriesView(APIView):
     @endpoint(
         "remember",
         {201: writing.Written, 200: writing.Written},
-        body=writing.NewMemory,
+        body=Keeping,
         idempotent=True,
     )
-    def post(self, principal: Principal, new: writing.NewMemory) -> tuple[int, writing.Written]:
+    def post(self, principal: Principal, new: Keeping) -> tuple[int, writing.Written]:
         """Save a memory, recallable on return. A duplicate gives 200 and the existing memory."""
-        written = writing.remember(principal, new)
+        written = keep(principal, new)
         return 201 if written.outcome == "created" else 200, written
 
 

@@ -6,7 +6,7 @@ from accounts.principal import Principal
 from memory.briefing import Briefing, BriefingRequest, brief
 from memory.recall import RecallRequest, RecallResults, recall
 from memory.search import reembedding
-from memory.sources import documents
+from memory.sources import searching
 from teamlore.api.endpoint import endpoint
 
 
@@ -30,10 +30,10 @@ class BriefingView(APIView):
 
 
 class SourceSearchView(APIView):
-    @endpoint("search_sources", {200: documents.SourcePassages}, body=documents.SourceSearch)
-    def post(self, principal: Principal, search: documents.SourceSearch) -> BaseModel:
+    @endpoint("search_sources", {200: searching.SourcePassages}, body=searching.SourceSearch)
+    def post(self, principal: Principal, search: searching.SourceSearch) -> BaseModel:
         """Search the text of ingested documents, including what did not become a memory."""
-        return documents.search_sources(principal, search)
+        return searching.search_sources(principal, search)
 
 
 class StatusView(APIView):

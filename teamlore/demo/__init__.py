@@ -19,7 +19,8 @@ from accounts.authentication import authenticate, principal_of_member
 from accounts.models import Membership, Plan
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from ingest.documents.submitting import NewIngest, submit
+from ingest.documents.inputs import NewIngest
+from ingest.documents.submitting import submit
 from ingest.jobs.reports import JobReport, get_job
 from ingest.workers import maintenance, running
 from memory.changes import editing

@@ -23,6 +23,10 @@ LLM_BASE_URL = env.url("TEAMLORE_LLM_BASE_URL", "https", "http")
 LLM_API_KEY = env.text("TEAMLORE_LLM_API_KEY", "none")
 LLM_MODEL = env.text("TEAMLORE_LLM_MODEL")
 LLM_TIMEOUT = env.number("TEAMLORE_LLM_TIMEOUT", 60)
+LLM_MAX_REPLY_TOKENS = env.number("TEAMLORE_LLM_MAX_REPLY_TOKENS", 4000)
+LLM_REASONING_EFFORT = env.choice(
+    "TEAMLORE_LLM_REASONING_EFFORT", "default", "none", "minimal", "low", "medium", "high"
+)
 LLM_TOKENS_PER_DAY = env.number("TEAMLORE_LLM_TOKENS_PER_DAY", 1_000_000)
 
 WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
@@ -89,6 +93,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "ingest.tasks.run_jobs": 3,
         "ingest.tasks.link_memories": 3,
+        "ingest.tasks.index_sources": 10,
         "ingest.tasks.schedule_maintenance": 60,
         "accounts.tasks.store_request_counts": 60,
         "accounts.tasks.prune_credentials": 3600,

@@ -39,6 +39,7 @@ EXEMPT = {
     "ingest_ticket",
     "ingest_turn",
     "memory_indexstate",
+    "memory_unindexeddocument",
     "memory_unlinkedengram",
     "mfa_authenticator",
     "oauth2_provider_devicegrant",

@@ -32,8 +32,8 @@ def read(items: Iterator[Item], reading: Reading) -> Entries:
 
 
 def _check_version(version: object) -> None:
-    if version != records.VERSION:
+    if version not in records.READABLE_VERSIONS:
         raise limits.unreadable(
-            f"This server reads version {records.VERSION} of the export, and the file is of "
+            f"This server reads the export up to version {records.VERSION}, and the file is of "
             "another; upgrade the server."
         )

@@ -18,7 +18,7 @@ from memory.access.namespaces import Space
 from memory.changes import pairs
 from memory.changes.history import CONTENT_FIELDS, RETIRED
 from memory.kinds import Kind
-from memory.models import LIVE, Document, Engram, Session, Status
+from memory.models import LIVE, Document, Engram, Origin, Reinforcement, Session, Status
 from memory.search import index
 from memory.search.passages import Passage, passages_of
 from memory.text.comparison import fingerprint
@@ -70,10 +70,21 @@ def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> E
     )
     if record.events is None:
         engram.source = engram.source or step.document.filename
+    engram.origin, engram.unconfirmed = _origin(record)
     _set_standing(step, engram, record, space)
     if record.pinned and not engram.pinned:
         row.reason = "It is not pinned, since only an admin pins for the team."
     return engram
+
+
+def _origin(record: MemoryRecord) -> tuple[Origin, bool]:
+    """With whether it is unconfirmed. Version 1 of our export says neither outright."""
+    if record.origin:
+        return record.origin, record.unconfirmed and record.origin == Origin.EXTRACTED
+    if record.document is None:
+        return Origin.IMPORTED if record.events is None else Origin.SAVED, False
+    proved = any(one.cause != Reinforcement.Cause.IRRELEVANT for one in record.reinforcements)
+    return Origin.EXTRACTED, not (record.reviewed or record.pinned or record.versions or proved)
 
 
 def _set_standing(step: Step, engram: Engram, record: MemoryRecord, space: Space) -> None:

@@ -7,9 +7,9 @@ from accounts.base import sql
 from ingest.importing.storing.step import THERE_ALREADY, Step
 from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
-from memory.changes.history import taken_back
+from memory.changes.history import Change, taken_back
 from memory.kinds import Kind
-from memory.models import LIVE, Engram
+from memory.models import LIVE, Engram, Origin
 from memory.writing.duplicates import about_the_same
 
 Arrivals = Sequence[tuple[ImportRow, MemoryRecord, Engram]]
@@ -67,6 +67,9 @@ def skip(step: Step, arrivals: Arrivals) -> None:
         if old := min(same, key=lambda old: old.status not in LIVE, default=None):
             reason = THERE_ALREADY if old.status in LIVE else f"It is there already, {old.status}."
             row.settle(Outcome.SKIPPED, reason, old.id)
+            if old.unconfirmed and engram.origin == Origin.IMPORTED and not step.dry_run:
+                with Change(step.sender, "confirmed") as change:
+                    change.confirm([old])
         elif number in buried:
             row.settle(Outcome.SKIPPED, "It was corrected or purged here before.")
     _skip_within_file(step, [row for row, _, _ in arrivals if row.outcome == Outcome.WAITING])

@@ -18,7 +18,7 @@ from ingest.models import Job, JobStatus, Outcome
 from memory.access import namespaces
 from memory.models import ActiveDay, Chunk, Document, Engram, Namespace, Session
 from memory.organising import policies
-from memory.sources import documents
+from memory.sources import excerpts
 
 
 def store_namespaces(step: Step, rows: Rows[NamespaceRecord]) -> None:
@@ -135,10 +135,10 @@ def _save_with_job(step: Step, document: Document, record: DocumentRecord) -> No
             document=document,
             number=number,
             text=text,
-            terms=documents.term_ids(text),
         )
         for number, text in enumerate(record.chunks)
     )
+    excerpts.index_later([document])
     steps = len(record.chunks)
     job = Job(team_id=step.team_id, document=document, steps=steps, finished_at=timezone.now())
     job.steps_done = steps if record.chunks_read is None else min(record.chunks_read, steps)

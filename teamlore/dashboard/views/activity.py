@@ -5,7 +5,8 @@ from uuid import UUID
 from django.http import HttpResponse
 
 from accounts.base.errors import Invalid
-from ingest.documents.submitting import NewIngest, submit
+from ingest.documents.inputs import NewIngest
+from ingest.documents.submitting import submit
 from ingest.documents.uploads import read_document
 from ingest.jobs import control, reports
 from memory.organising import policies

@@ -11,8 +11,8 @@ from pydantic import Field
 from accounts.base.inputs import Input
 from accounts.principal import Principal
 from ingest.documents import steering
+from ingest.documents.inputs import NewIngest
 from ingest.documents.steering import Approval
-from ingest.documents.submitting import NewIngest
 from ingest.jobs import control, reports
 from ingest.models import JobStatus
 from memory.graph import provenance
@@ -68,7 +68,7 @@ def ingest(principal: Principal, request: Text) -> Json:
     return {
         "job_id": job.id,
         "status": f"pending ({job.status})",
-        "content_hash": f"sha256:{hashlib.sha256(new.text.encode()).hexdigest()}",
+        "content_hash": f"sha256:{hashlib.sha256(request.text.encode()).hexdigest()}",
         "position": None if waits else steering.place_in_queue(principal, job.id),
         "message": "It waits for approval." if waits else "It is queued; follow it with job.",
     } | present(redactions=job.redactions)

@@ -9,7 +9,7 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal
 from memory.dialects import profiles
 from memory.graph import concepts, provenance
-from memory.sources import documents as passages
+from memory.sources import searching as passages
 from memory.text import fields
 from teamlore.mcp.kappa.records import (
     CHUNK,

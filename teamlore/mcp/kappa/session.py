@@ -12,7 +12,7 @@ from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.principal import Principal
 from ingest.documents import steering
-from ingest.documents.submitting import NewIngest
+from ingest.documents.inputs import NewIngest
 from memory.dialects import client_settings
 from memory.graph.concepts import ConceptListing, ConceptSummary
 from memory.graph.latest import latest_concepts

@@ -11,17 +11,20 @@ from memory.models import Status
 from memory.reading import wording
 from memory.reading.records import Memory
 from memory.recall import Recalled, RecallResults
+from memory.sources.searching import SourcePassage
 from memory.text.redaction import Redaction
 from memory.writing import Written
 
 MAX_ITEM_CHARS = 1200
+MAX_PASSAGE_CHARS = 1600
 MAX_QUOTES = 3
 
 
 def recalled(answer: RecallResults) -> str:
-    return answer.message or "\n".join(
-        _line(_to_the_point(memory), memory.score) for memory in answer.results
-    )
+    lines = [_line(_to_the_point(memory), memory.score) for memory in answer.results]
+    if answer.sources:
+        lines += ["From past summaries and documents, unreviewed:", *map(_passage, answer.sources)]
+    return "\n".join(filter(None, [answer.message, *lines]))
 
 
 def written(memory: Written) -> str:
@@ -49,7 +52,8 @@ def forgotten(memory: Memory) -> str:
 
 def submitted(job: Submitted) -> str:
     opening = "This text was saved before, as" if job.duplicate else "Saved as"
-    return "\n".join([f"{opening} job {job.id} ({job.status}).", *redacted(job.redactions)])
+    lines = [f"{opening} job {job.id} ({job.status}).", *job.notes, *redacted(job.redactions)]
+    return "\n".join(lines)
 
 
 def explored(found: Exploration) -> str:
@@ -74,8 +78,13 @@ def _line(memory: Memory, score: float | None = None) -> str:
     )
 
 
-def _item(text: str) -> str:
-    return f"{wording.BULLET} {wording.one_line(text, MAX_ITEM_CHARS)}"
+def _passage(source: SourcePassage) -> str:
+    facts = f"passage {source.id}, score {source.score:.2f}, job {source.job}, {source.date.date()}"
+    return f"{_item(source.text, MAX_PASSAGE_CHARS)} ({facts})"
+
+
+def _item(text: str, limit: int = MAX_ITEM_CHARS) -> str:
+    return f"{wording.BULLET} {wording.one_line(text, limit)}"
 
 
 def redacted(redactions: list[Redaction]) -> list[str]:

@@ -11,7 +11,7 @@ from memory.changes.feedback import Feedback, give_feedback
 from memory.graph.exploring import explore
 from memory.reading.records import Memory
 from memory.recall import recall
-from memory.writing import remember
+from memory.writing.keeping import keep
 from teamlore.mcp.native import descriptions
 from teamlore.mcp.tools import Tool
 
@@ -57,8 +57,9 @@ TOOLS = (
     ),
     Tool(
         "remember",
-        "Save one lasting lesson, not passing status. Reports duplicates and conflicts.",
-        remember,
+        "Save one lesson with its reason: what a teammate would be glad to know in a month and "
+        "cannot see in the code. A session has a few at most. Reports duplicates and conflicts.",
+        keep,
         descriptions.written,
     ),
     Tool(
@@ -81,8 +82,8 @@ TOOLS = (
     ),
     Tool(
         "ingest",
-        "Hand over a session summary or a document before you finish. Lasting statements and "
-        "concepts are extracted in the background.",
+        "Before you finish, hand over a summary: what was done, what is open, and under a heading "
+        "Lessons up to five, one an item, each with its reason. Also takes transcripts.",
         submit,
         descriptions.submitted,
     ),

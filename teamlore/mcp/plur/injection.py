@@ -76,7 +76,7 @@ def choose(
     within = scopes.lessons(principal, scope, strictly=True)
     pinned = browsing.browse(principal, Selection(pinned=True, **within), CANDIDATES)
     search = Search(query=task, limit=CANDIDATES, tags=list(tags), **within)
-    relevant = recall(principal, search).results
+    relevant = sorted(recall(principal, search).results, key=lambda one: one.is_unconfirmed)
     entries = _fill([], [_entry(memory) for memory in pinned], budget // 2)
     entries = _fill(entries, [_entry(memory) for memory in relevant], budget)
     return _fill(entries, [_summary(memory) for memory in [*pinned, *relevant]], budget)
@@ -103,6 +103,8 @@ def _section(entries: Sequence[Entry], heading: str) -> str:
 
 def _entry(memory: Memory) -> Entry:
     line = f"[{memory.id}] {wording.one_line(memory.text, STATEMENT_CHARS)}"
+    if memory.is_unconfirmed:
+        return Entry(memory, CONSIDER, f"{line} (unconfirmed)")
     if memory.kind == Kind.TERMINOLOGY:
         return Entry(memory, CONSIDER, line)
     if memory.kind not in (Kind.DECISION, Kind.FACT) or prohibits(memory):

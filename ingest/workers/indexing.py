@@ -1,0 +1,37 @@
+"""Make the searchable passages of documents that no job reads: old, imported or purged ones."""
+
+from django.db.models import Min
+
+from accounts.tenancy import enter_team
+from ingest.documents import steps, windows
+from ingest.extraction import find_passages
+from memory.models import Document, UnindexedDocument
+from memory.sources import excerpts
+
+
+def waiting_teams() -> list[int]:
+    teams = UnindexedDocument.objects.values("team_id").annotate(first=Min("id")).order_by("first")
+    return [row["team_id"] for row in teams]
+
+
+def index_window(team_id: int) -> bool:
+    """Returns whether there was anything to do."""
+    with enter_team(team_id):
+        place = UnindexedDocument.objects.filter(team_id=team_id).order_by("id").first()
+        if place is None:
+            return False
+        document = Document.objects.filter(id=place.document_id).first()
+        if document is None:
+            place.delete()
+            return True
+        window = windows.read_cleaning(document, place.chunks_done)
+    found = steps.as_excerpts(document, window, find_passages(window.text, context=window.context))
+    with enter_team(team_id):
+        # A purge locks the document too, and then gives it a new place in the queue.
+        Document.objects.filter(id=document.id).select_for_update(no_key=True).first()
+        still_ours = UnindexedDocument.objects.filter(id=place.id, chunks_done=place.chunks_done)
+        if window.is_current(document) and still_ours.update(chunks_done=window.numbers.stop):
+            excerpts.store(document, window.numbers, found)
+            if window.numbers.stop >= len(window.stored):
+                place.delete()
+    return True
