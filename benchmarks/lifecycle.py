@@ -63,7 +63,7 @@ def sweep(service: Service, sources: Sequence[corpora.Corpus], size: int) -> Non
         sql.execute(_AGED_MEMORIES, [size // 1000 - 1])
         namespace = Namespace.objects.get()
     service.settle()
-    decay.run(namespace)
+    decay.run(team_id, [namespace.id])
     with enter_team(team_id):
         Strength.objects.update(examined_version=1)
         assert Engram.objects.count() == size

@@ -1,7 +1,6 @@
-from collections.abc import Callable
-
 from celery import shared_task
 
+from accounts import setbacks
 from accounts.base import background
 from ingest.workers import indexing, linking, maintenance, running
 
@@ -17,12 +16,12 @@ def run_jobs() -> None:
 
 @shared_task
 def link_memories() -> None:
-    _take_turns(linking.waiting_teams(), linking.link_batch)
+    setbacks.take_turns("linking", linking.waiting_teams(), linking.link_batch)
 
 
 @shared_task
 def index_sources() -> None:
-    _take_turns(indexing.waiting_teams(), indexing.index_window)
+    setbacks.take_turns("indexing", indexing.waiting_teams(), indexing.index_window)
 
 
 @shared_task
@@ -34,12 +33,3 @@ def schedule_maintenance() -> None:
 @shared_task
 def maintain_team(team_id: int) -> None:
     maintenance.maintain(team_id)
-
-
-def _take_turns(teams: list[int], advance: Callable[[int], bool]) -> None:
-    for _ in background.time_slice():
-        if not teams:
-            return
-        team_id = teams.pop(0)
-        if advance(team_id):
-            teams.append(team_id)

@@ -1,7 +1,9 @@
 import logging
+from functools import partial
 
 from celery import shared_task
 
+from accounts import setbacks
 from accounts.base import background
 from accounts.tenancy import enter_team
 from memory.search import reembedding, vectors
@@ -12,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 @shared_task
 def apply_embedding_model() -> None:
-    vectors.ensure_index()
+    setbacks.attempt("vector_index", None, vectors.ensure_index)
     for team_id in reembedding.teams_behind().values_list("id", flat=True):
         reembed_team.apply_async((team_id,), expires=60)
 
@@ -21,11 +23,16 @@ def apply_embedding_model() -> None:
 def reembed_team(team_id: int) -> None:
     progress = None
     for _ in background.time_slice():
-        progress = reembedding.advance(team_id)
-        if progress == 1:
-            with enter_team(team_id):
-                excerpts.follow_model(team_id)
+        progress = setbacks.attempt("reembedding", team_id, partial(_advance, team_id))
         if progress in (None, 1):
             return
     logger.info("Re-embedding team %s: %.0f%%", team_id, 100 * (progress or 0))
     reembed_team.delay(team_id)
+
+
+def _advance(team_id: int) -> float | None:
+    progress = reembedding.advance(team_id)
+    if progress == 1:
+        with enter_team(team_id):
+            excerpts.follow_model(team_id)
+    return progress

@@ -3,6 +3,7 @@ from accounts.models.invitations import Invitation
 from accounts.models.keys import ApiKey
 from accounts.models.oauth import AccessToken, Application, Grant, IDToken, RefreshToken
 from accounts.models.replies import StoredReply
+from accounts.models.setbacks import Setback
 from accounts.models.teams import Membership, Plan, Team, TenantModel
 from accounts.models.usage import Usage
 from accounts.models.users import User
@@ -19,6 +20,7 @@ __all__ = [
     "Membership",
     "Plan",
     "RefreshToken",
+    "Setback",
     "StoredReply",
     "Team",
     "TenantModel",

@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 0.25
 REST_SECONDS = 3
 """After Redis has failed, so that every request does not wait for it in turn."""
 
-_REQUESTS = "teamlore:requests"
+_REQUESTS = "teamlore:requests:"
 _retry_at = 0.0
 
 logger = logging.getLogger(__name__)
@@ -34,10 +34,10 @@ def count_request(principal: Principal) -> None:
     """Meter the request, unless it is past the plan's limit."""
     if principal.requests_a_minute is not None:
         limit(f"team:{principal.team_id}", principal.requests_a_minute, "The team's plan allows")
-    reading = f"{principal.team_id} {principal.key_id or ''} {usage.today()}"
+    reading = f"{principal.key_id or ''} {usage.today()}"
     with _redis_if_there() as client:
         if client:
-            client.hincrby(_REQUESTS, reading)
+            client.hincrby(f"{_REQUESTS}{principal.team_id}", reading)
 
 
 def limit(name: str, a_minute: int, opening: str = "One address may make") -> None:
@@ -56,21 +56,37 @@ def limit(name: str, a_minute: int, opening: str = "One address may make") -> No
         )
 
 
-def store_counts() -> None:
-    """Move the counts of requests to Postgres."""
-    counts = {}
+def counted_teams() -> set[int]:
+    """Those with requests that are not yet in Postgres."""
+    with _redis_if_there() as client:
+        if client:
+            names = client.scan_iter(f"{_REQUESTS}*", count=1000)
+            return {int(name.removeprefix(_REQUESTS)) for name in names}
+    return set()
+
+
+def store_counts(team_id: int) -> None:
+    """Move a team's counts of requests to Postgres, or back to Redis if that fails."""
+    name, counts = f"{_REQUESTS}{team_id}", {}
     with _redis_if_there() as client:
         if client:
             at_once = client.pipeline()
-            at_once.hgetall(_REQUESTS)
-            at_once.delete(_REQUESTS)
+            at_once.hgetall(name)
+            at_once.delete(name)
             counts, _ = at_once.execute()
-    for reading, count in counts.items():
-        team_id, key_id, day = reading.split(" ")
-        key = UUID(key_id) if key_id else None
-        usage.add_reading(
-            int(team_id), key, date.fromisoformat(day), Usage.Meter.REQUESTS, int(count)
-        )
+    try:
+        for reading, count in list(counts.items()):
+            key_id, day = reading.split(" ")
+            key = UUID(key_id) if key_id else None
+            usage.add_reading(
+                team_id, key, date.fromisoformat(day), Usage.Meter.REQUESTS, int(count)
+            )
+            del counts[reading]
+    finally:
+        with _redis_if_there() as client:
+            for reading, count in counts.items():
+                if client:
+                    client.hincrby(name, reading, int(count))
 
 
 @contextmanager

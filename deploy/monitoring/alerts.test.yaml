@@ -41,3 +41,16 @@ tests:
       - expr: count(ALERTS{alertstate="firing", alertname!="TeamloreWebDown"})
         eval_time: 40m
         exp_samples: [{ labels: "{}", value: 9 }]
+
+  - name: Work that keeps failing is reported by its loop
+    interval: 1m
+    input_series:
+      - { series: 'teamlore_setbacks{loop="linking",state="set_aside"}', values: 1+0x100 }
+      - { series: 'teamlore_setbacks{loop="maintenance.decay",state="retrying"}', values: 1+0x100 }
+      - { series: 'teamlore_setbacks{loop="jobs",state="set_aside"}', values: 0+0x100 }
+    promql_expr_test:
+      - expr: count by (alertname, loop) (ALERTS{alertstate="firing", loop!=""})
+        eval_time: 95m
+        exp_samples:
+          - { labels: '{alertname="TeamloreWorkSetAside", loop="linking"}', value: 1 }
+          - { labels: '{alertname="TeamloreWorkKeepsFailing", loop="maintenance.decay"}', value: 1 }

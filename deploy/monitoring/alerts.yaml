@@ -77,3 +77,17 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: "{{ $labels.task }} keeps failing. The worker's log has the trace."
+
+      - alert: TeamloreWorkSetAside
+        expr: max by (loop) (teamlore_setbacks{state="set_aside"}) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.loop }} has set work aside. `teamlore setbacks` lists it."
+
+      - alert: TeamloreWorkKeepsFailing
+        expr: max by (loop) (teamlore_setbacks{state="retrying"}) > 0
+        for: 90m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.loop }} has failed in two hourly runs. `teamlore setbacks` says where."

@@ -3,10 +3,13 @@
 It lives beside extraction, which is what tells a lasting observation from "Tests are green".
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
+from accounts import setbacks
 from accounts.base.errors import QuotaFull
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -15,6 +18,7 @@ from memory.access import namespaces
 from memory.changes import pairs
 from memory.changes.history import Change
 from memory.kinds import Kind
+from memory.lifecycle.runs import Done
 from memory.models import LIVE, Derivation, Engram, Namespace, Reinforcement, Status, Strength
 from memory.search import vectors
 from memory.search.passages import MAX_PASSAGE_CHARS
@@ -30,25 +34,38 @@ NEAREST = 20
 BATCH = 50
 
 
-def run(namespace: Namespace) -> Counter[str]:
+def waiting(team_id: int, namespace_ids: Sequence[int]) -> QuerySet[Strength]:
+    rows = Strength.objects.filter(team_id=team_id, namespace_id__in=namespace_ids)
+    live = rows.filter(engram__status__in=LIVE)
+    return live.exclude(examined_version=F("engram__version")).order_by("engram_id")
+
+
+def run(team_id: int, namespace_ids: Sequence[int]) -> Done:
     """In the order of writing, so that the outcome does not depend on when runs happen."""
-    waiting = Strength.objects.filter(namespace=namespace, engram__status__in=LIVE)
-    waiting = waiting.exclude(examined_version=F("engram__version")).order_by("engram_id")
-    with enter_team(namespace.team_id):
-        ids = list(waiting.values_list("engram_id", flat=True))
-    done: Counter[str] = Counter()
+    with enter_team(team_id):
+        ids = list(waiting(team_id, namespace_ids).values_list("engram_id", flat=True))
+    done: Done = defaultdict(Counter)
+    rows = setbacks.Rows("consolidation", team_id)
     for start in range(0, len(ids), BATCH):
-        with enter_team(namespace.team_id):
-            namespaces.hold_still(namespace.team_id)
-            # Another run of this task waits here, and then finds the batch done.
-            batch = waiting.filter(engram_id__in=ids[start : start + BATCH]).select_related(
-                "engram"
-            )
-            for row in batch.select_for_update(of=["self"], no_key=True):
-                if (vector := vectors.stored(row.engram_id)) is not None:
-                    done += _examine(namespace, row.engram, vector)
-                    Strength.objects.filter(pk=row.pk).update(examined_version=row.engram.version)
+        for found in rows.each(ids[start : start + BATCH], partial(_examine_all, team_id)):
+            for namespace_id, counts in found:
+                done[namespace_id] += counts
     return done
+
+
+def _examine_all(team_id: int, ids: Sequence[int]) -> list[tuple[int, Counter[str]]]:
+    found = []
+    with enter_team(team_id):
+        namespaces.hold_still(team_id)
+        batch = Strength.objects.filter(engram_id__in=ids, engram__status__in=LIVE)
+        batch = batch.exclude(examined_version=F("engram__version")).order_by("engram_id")
+        batch = batch.filter(namespace__deleted_at=None).select_related("engram", "namespace")
+        # Another run of this task waits here, and then finds the batch done.
+        for row in batch.select_for_update(of=["self"], no_key=True):
+            if (vector := vectors.stored(row.engram_id)) is not None:
+                found.append((row.namespace_id, _examine(row.namespace, row.engram, vector)))
+                Strength.objects.filter(pk=row.pk).update(examined_version=row.engram.version)
+    return found
 
 
 def _examine(namespace: Namespace, engram: Engram, vector: Vector) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 from django.db.models import Min
 
+from accounts import setbacks
 from accounts.tenancy import enter_team
 from ingest.documents import steps, windows
 from ingest.extraction import find_passages
@@ -16,14 +17,28 @@ def waiting_teams() -> list[int]:
 
 def index_window(team_id: int) -> bool:
     """Returns whether there was anything to do."""
+    rows = setbacks.Rows("indexing", team_id)
+    queued = UnindexedDocument.objects.filter(team_id=team_id).order_by("id")
+    place = queued.exclude(document_id__in=rows.resting).first()
+    if place:
+        rows.each([place.document_id], lambda _: _index(place))
+    return place is not None
+
+
+def queue_outdated(team_id: int) -> None:
+    """A worker with another embedding model may have indexed some after the team was done."""
+    if not UnindexedDocument.objects.filter(team_id=team_id).exists():
+        with enter_team(team_id):
+            excerpts.follow_model(team_id)
+
+
+def _index(place: UnindexedDocument) -> None:
+    team_id = place.team_id
     with enter_team(team_id):
-        place = UnindexedDocument.objects.filter(team_id=team_id).order_by("id").first()
-        if place is None:
-            return False
         document = Document.objects.filter(id=place.document_id).first()
         if document is None:
-            place.delete()
-            return True
+            UnindexedDocument.objects.filter(id=place.id).delete()
+            return
         window = windows.read_cleaning(document, place.chunks_done)
     found = steps.as_excerpts(document, window, find_passages(window.text, context=window.context))
     with enter_team(team_id):
@@ -33,5 +48,4 @@ def index_window(team_id: int) -> bool:
         if window.is_current(document) and still_ours.update(chunks_done=window.numbers.stop):
             excerpts.store(document, window.numbers, found)
             if window.numbers.stop >= len(window.stored):
-                place.delete()
-    return True
+                UnindexedDocument.objects.filter(id=place.id).delete()

@@ -1,22 +1,32 @@
 """The scheduled tasks of one team. Each works from stored dates, never from when it last ran."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
+from accounts import setbacks
 from accounts.models import Team
 from accounts.tenancy import enter_team
 from ingest.importing import erasure
-from ingest.workers import consolidation
+from ingest.workers import consolidation, indexing
 from memory.lifecycle import decay, runs, upkeep
 from memory.models import Namespace
+from memory.search import reembedding
 from memory.strength import uses
 
 EVERY = timedelta(hours=1)
 TEAMS_PER_MINUTE = 500
 
-_FOR_EACH_NAMESPACE = {"decay": decay.run, "consolidation": consolidation.run, "upkeep": upkeep.run}
+_IN_NAMESPACES = {"decay": decay.run, "consolidation": consolidation.run, "upkeep": upkeep.run}
+_TIDYING = {
+    "dry_runs": erasure.drop_old_dry_runs,
+    "tidying": upkeep.tidy_team,
+    "vectors": reembedding.notice_strays,
+    "sources": indexing.queue_outdated,
+}
 
 
 def claim_due_teams() -> list[int]:
@@ -31,13 +41,27 @@ def claim_due_teams() -> list[int]:
 
 
 def maintain(team_id: int) -> None:
+    """A stage that fails skips no other, and `runs` keeps the time of its last success."""
+
+    def attempt(stage: str, work: Callable[[], object]) -> None:
+        setbacks.attempt(f"maintenance.{stage}", team_id, work)
+
+    def run(task: str, work: Callable[[], runs.Done]) -> None:
+        attempt(task, lambda: runs.record(team_id, task, work()))
+
     if not Team.objects.filter(id=team_id, deleted_at=None).exists():
-        upkeep.remove_team(team_id)
+        attempt("removal", partial(upkeep.remove_team, team_id))
         return
-    runs.record(team_id, "strengthening", uses.apply(team_id))
-    for task, run in _FOR_EACH_NAMESPACE.items():
-        with enter_team(team_id):
-            namespaces = list(Namespace.objects.filter(deleted_at=None).order_by("id"))
-        runs.record(team_id, task, {namespace.id: run(namespace) for namespace in namespaces})
-    erasure.drop_old_dry_runs(team_id)
-    upkeep.tidy_team(team_id)
+    run("strengthening", partial(uses.apply, team_id))
+    with enter_team(team_id):
+        namespace_ids = list(Namespace.objects.filter(deleted_at=None).values_list("id", flat=True))
+    for task, work in _IN_NAMESPACES.items():
+        run(task, partial(work, team_id, namespace_ids))
+    for stage, tidy in _TIDYING.items():
+        attempt(stage, partial(tidy, team_id))
+
+
+def bring_forward(team_id: int) -> None:
+    """Have a worker start the team's run within a minute."""
+    due = timezone.now() - EVERY
+    Team.objects.filter(id=team_id, maintained_at__gt=due).update(maintained_at=due)

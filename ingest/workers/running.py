@@ -7,7 +7,10 @@ from contextlib import suppress
 from django.db import DatabaseError
 from django.utils import timezone
 
+from accounts import setbacks
+from accounts.base import deadlocks
 from accounts.base.errors import QuotaFull
+from accounts.setbacks import MAX_TRIES
 from accounts.tenancy import enter_team
 from ingest.documents import steps
 from ingest.importing import storing
@@ -15,7 +18,6 @@ from ingest.jobs import control, queue, reports
 from ingest.models import Job, JobStatus
 from memory.access import namespaces
 
-MAX_TRIES = 5
 # A worker has more threads than this, so bulk work never occupies them all.
 _bulk_slots = threading.Semaphore(2)
 
@@ -36,18 +38,23 @@ def run_next_step() -> bool:
 
 
 def _run_guarded(claimed: queue.Claim) -> None:
-    if claimed.tries > MAX_TRIES:
-        _give_up_or_postpone(claimed, "the worker stopped each time that it read this text")
-        return
     try:
-        with queue.heartbeat(claimed):
-            _run(claimed)
-    except QuotaFull as error:  # Trying again would not help until someone makes room.
-        _fail(claimed, f"{error} Then retry the job.")
+        if claimed.tries > MAX_TRIES:
+            _give_up_or_postpone(claimed, "the worker stopped each time that it read this text")
+        else:
+            _run_within_quota(claimed)
     except Exception as error:
         logger.exception("Job %s failed on try %s.", claimed.job_id, claimed.tries)
         with suppress(DatabaseError):  # Then the lease runs out, which has the same effect.
             _give_up_or_postpone(claimed, type(error).__name__)
+
+
+def _run_within_quota(claimed: queue.Claim) -> None:
+    try:
+        with queue.heartbeat(claimed):
+            deadlocks.retrying(lambda: _run(claimed), repeatable=True)
+    except QuotaFull as error:  # Trying again would not help until someone makes room.
+        _fail(claimed, f"{error} Then retry the job.")
 
 
 def _run(claimed: queue.Claim) -> None:
@@ -71,6 +78,7 @@ def _run(claimed: queue.Claim) -> None:
             storing.store_step(job)
         if job.is_done:
             control.finish(job, JobStatus.COMPLETED)
+            setbacks.clear("jobs", job.team_id, job.id)
         else:
             job.save()
             queue.release(claimed)
@@ -91,6 +99,7 @@ def _give_up_or_postpone(claimed: queue.Claim, cause: str) -> None:
         else:
             error = f"Chunk {job.steps_done + 1} failed {MAX_TRIES} times ({cause}); retry the job."
             control.finish(job, JobStatus.FAILED, error)
+            setbacks.record("jobs", job.team_id, job.id, MAX_TRIES, cause)
 
 
 def _lock_if_still_ours(claimed: queue.Claim) -> Job | None:

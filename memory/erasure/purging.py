@@ -10,7 +10,6 @@ from operator import or_
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.dispatch import Signal
 from pydantic import BaseModel, Field
 
 from accounts import audit
@@ -23,6 +22,7 @@ from memory import access
 from memory.access import namespaces
 from memory.changes.history import Change, bury, taken_back
 from memory.erasure import sources
+from memory.erasure.signals import erasing
 from memory.erasure.traces import UNMISTAKABLE_WORDS, Traces, codes_of, sentences_of
 from memory.graph.queue import lock_graph, remove_mentions
 from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
@@ -31,9 +31,6 @@ from memory.text.comparison import fingerprint
 
 MAX_REPORTED = 100
 _GONE_REPLY = json.dumps({"detail": "This request was carried out, and its result since purged."})
-
-erasing = Signal()
-"""For the layers above that hold text. It has `principal`, `private`, `texts` and `traces`."""
 
 
 class Purge(Input):

@@ -17,7 +17,7 @@ _PLURAL_ACRONYM = regex.compile(r"(?<=\p{Lu}{2})s\b")
 
 def key_of(label: str) -> str:
     """Case, separators and a plural make no difference. `C`, `C++` and `C#` stay apart."""
-    return " ".join(_words(label)) or fold(label).strip()
+    return " ".join(_words(label)) or fold(label).strip() or label.strip()
 
 
 def same_concept(key: str, other_key: str) -> bool:

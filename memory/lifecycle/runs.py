@@ -13,6 +13,9 @@ from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.models import TaskRun
 
+Done = dict[int, Counter[str]]
+"""What a task did, by namespace."""
+
 
 class Run(BaseModel):
     task: str

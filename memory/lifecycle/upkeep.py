@@ -1,13 +1,15 @@
 """Keep namespaces in order: expiry, retention, idle sessions, and what was deleted."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.apps import apps
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
 from django.utils import timezone
 
-from accounts import idempotency, members
+from accounts import idempotency, members, setbacks
 from accounts.base import sql
 from accounts.models import AuditEntry, Membership, StoredReply, Team, TenantModel
 from accounts.principal import Principal
@@ -17,6 +19,7 @@ from memory.access import quota
 from memory.changes.history import Change
 from memory.erasure import purging
 from memory.graph.queue import remove_mentions
+from memory.lifecycle.runs import Done
 from memory.models import Document, Engram, Mention, Namespace, Session, Status, Use
 from memory.writing.sessions import IDLE_SESSION
 
@@ -25,7 +28,36 @@ USES_KEPT = timedelta(days=30)
 BATCH = 500
 
 
-def run(namespace: Namespace) -> Counter[str]:
+def run(team_id: int, namespace_ids: Sequence[int]) -> Done:
+    """Only namespaces in which something is due are visited."""
+    with enter_team(team_id):
+        due = Namespace.objects.in_bulk(_with_something_due(team_id).intersection(namespace_ids))
+    rows = setbacks.Rows("upkeep", team_id)
+    return {
+        one: done
+        for one in sorted(due)
+        for done in rows.each([one], lambda ids: _keep_up(due[ids[0]]))
+    }
+
+
+def _with_something_due(team_id: int) -> set[int]:
+    now = timezone.now()
+    expired = Q(status=Status.ACTIVE, expires_at__lte=now)
+    forgotten = Q(status=Status.FORGOTTEN, retired_at__lt=now - UNDO_PERIOD)
+    kept_from = Value(now) - F("namespace__retention_days") * timedelta(days=1)
+    retaining = Q(namespace__retention_days__gt=0)
+    due: list[QuerySet[Any]] = [
+        Engram.objects.filter(expired | forgotten),
+        Session.objects.filter(ended_at=None, active_at__lt=now - IDLE_SESSION),
+        Engram.objects.filter(retaining, recorded_at__lt=kept_from, pinned=False),
+        Document.objects.filter(retaining, created_at__lt=kept_from),
+        Session.objects.filter(retaining, active_at__lt=kept_from),
+    ]
+    ids = (rows.filter(team_id=team_id).values_list("namespace_id", flat=True) for rows in due)
+    return {one for each in ids for one in each.distinct()}
+
+
+def _keep_up(namespace: Namespace) -> Counter[str]:
     now = timezone.now()
     engrams = Engram.objects.filter(namespace=namespace)
     done = Counter(
@@ -51,8 +83,10 @@ def tidy_team(team_id: int) -> None:
         StoredReply.objects.filter(created_at__lt=now - idempotency.KEPT_FOR).delete()
         deleted = list(Namespace.objects.filter(deleted_at__lt=now - UNDO_PERIOD))
         deleted += _left_behind(team_id, now - UNDO_PERIOD)
-    for namespace in deleted:
-        _remove_namespace(namespace)
+    by_id = {namespace.id: namespace for namespace in deleted}
+    rows = setbacks.Rows("namespace_removal", team_id)
+    for namespace_id in by_id:
+        rows.each([namespace_id], lambda ids: _remove_namespace(by_id[ids[0]]))
     quota.recount(team_id)
 
 
@@ -119,11 +153,13 @@ def _remove_documents(namespace: Namespace, which: Q) -> None:
 
 
 def _purge(namespace: Namespace, engrams: QuerySet[Engram], *, may_return: bool = False) -> int:
-    total = 0
-    while True:
+    def purge(ids: Sequence[int]) -> int:
         with enter_team(namespace.team_id):
-            batch = list(access.locked(engrams)[:BATCH])
-            if not batch:
-                return total
-            purging.purge_on_schedule(namespace, batch, may_return=may_return)
-        total += len(batch)
+            if batch := list(access.locked(engrams.filter(id__in=ids))):
+                purging.purge_on_schedule(namespace, batch, may_return=may_return)
+        return len(batch)
+
+    with enter_team(namespace.team_id):
+        ids = list(engrams.order_by("id").values_list("id", flat=True))
+    rows = setbacks.Rows("purging", namespace.team_id)
+    return sum(sum(rows.each(ids[at : at + BATCH], purge)) for at in range(0, len(ids), BATCH))

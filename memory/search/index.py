@@ -26,6 +26,13 @@ _ADD_EMBEDDING = """
     )
     VALUES (%s, %s, %s, %s, %s, %s, %s, %b, %b, %b)
 """
+# During a change of model, a process with the old one may still write after the team was done.
+_NOTE_ANOTHER_MODEL = """
+    UPDATE memory_indexstate SET progress = 0, cursor = NULL WHERE team_id = (
+        SELECT team_id FROM memory_indexstate WHERE team_id = %s AND model <> %s AND progress > 0
+        FOR NO KEY UPDATE SKIP LOCKED
+    )
+"""
 
 
 def add(entries: Sequence[Entry]) -> None:
@@ -36,6 +43,7 @@ def add(entries: Sequence[Entry]) -> None:
 
 def add_embeddings(entries: Sequence[Entry]) -> None:
     model = get_encoder().model_id
+    sql.execute(_NOTE_ANOTHER_MODEL, [entries[0][0].team_id, model])
     in_graph = vectors.grow_graph(entries[0][0].team_id, sum(len(entry[1]) for entry in entries))
     for engram, passages in entries:
         for part, passage in enumerate(passages):

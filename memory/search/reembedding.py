@@ -3,17 +3,21 @@
 Until a memory's turn comes it is found by keyword. Vectors of two models are never compared.
 """
 
-from django.db.models import Exists, OuterRef, QuerySet
+from collections.abc import Sequence
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts import setbacks
 from accounts.models import Team
 from accounts.tenancy import enter_team
 from memory.graph import meanings
-from memory.models import Embedding, Engram, IndexState
+from memory.models import Embedding, Engram, IndexState, Mention
 from memory.search import index
 from memory.search.passages import passages_of
 from memory.text.encoding import get_encoder
 
 BATCH = 100
+_LOOP = "reembedding"
 
 
 def teams_behind() -> QuerySet[Team]:
@@ -46,8 +50,8 @@ def advance(team_id: int) -> float | None:
         current = Embedding.objects.filter(engram=OuterRef("pk"), model=model)
         batch = list(ahead.filter(~Exists(current)).select_for_update(no_key=True)[:BATCH])
         if batch:
-            Embedding.objects.filter(engram__in=batch).delete()
-            index.add_embeddings([(engram, passages_of(engram)) for engram in batch])
+            state.save()  # Or the new vectors would pass for another model's, and restart the run.
+            setbacks.Rows(_LOOP, team_id).each([engram.id for engram in batch], _embed)
             state.cursor = batch[-1].uuid
             state.progress = min(
                 engrams.filter(uuid__lte=state.cursor).count() / engrams.count(), 0.99
@@ -56,3 +60,22 @@ def advance(team_id: int) -> float | None:
             state.progress = 0.99 if meanings.refresh(team_id, BATCH) else 1
         state.save()
     return state.progress
+
+
+def notice_strays(team_id: int) -> None:
+    """Begin again for what a run passed over: a memory that failed, or was written just then."""
+    state = IndexState.objects.filter(team_id=team_id, progress=1).first()
+    if state is None:
+        return
+    others = Q(team_id=team_id) & (Q(model__lt=state.model) | Q(model__gt=state.model))
+    resting = setbacks.Rows(_LOOP, team_id).resting
+    with enter_team(team_id):
+        strays = Embedding.objects.filter(others).exclude(engram_id__in=resting)
+        if strays.exists() or Mention.objects.filter(others).exists():
+            IndexState.objects.filter(team_id=team_id).update(progress=0, cursor=None)
+
+
+def _embed(ids: Sequence[int]) -> None:
+    engrams = Engram.objects.filter(id__in=ids).order_by("uuid")
+    Embedding.objects.filter(engram_id__in=ids).delete()
+    index.add_embeddings([(engram, passages_of(engram)) for engram in engrams])

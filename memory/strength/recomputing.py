@@ -3,34 +3,38 @@
 import json
 from collections.abc import Sequence
 from datetime import date, timedelta
-from itertools import groupby
 
 from django.utils import timezone
 
 from accounts.base import sql
-from memory.models import ActiveDay, Engram, Namespace
+from memory.models import Engram
 from memory.strength import curve
 
 _LONGEST_MEMORY = timedelta(days=20 * 365)
+_MOST_AGES = 200_000
+"""In one statement, where each namespace with a past of its own brings one for each day."""
 
 
 def _trace(day: str) -> str:
     """SQL for what is left today of a trace of 1 that was laid on the day."""
-    index = f"least(greatest({day} - %(first)s + 1, 1), %(days)s)"
+    index = f"wanted.today - least(greatest(%(today)s - {day}, 0), wanted.days - 1)"
     return f"power(0.5::float8, least((%(ages)s::int[])[{index}] / life.days, 100))"
 
 
 _RECOMPUTE = f"""
     INSERT INTO memory_strength (team_id, namespace_id, engram_id, kind, value, examined_version)
     SELECT e.team_id, e.namespace_id, e.id, e.kind, worked_out.value, 0
-    FROM unnest(%(ids)s::bigint[]) wanted(id)
+    FROM unnest(
+        %(ids)s::bigint[], %(namespaces)s::bigint[], %(todays)s::int[], %(days)s::int[],
+        %(policies)s::int[]
+    ) wanted(id, namespace, today, days, policy)
     JOIN LATERAL (
         SELECT id, team_id, namespace_id, kind, pinned, unconfirmed, learned_at FROM memory_engram
-        WHERE id = wanted.id AND namespace_id + 0 = %(namespace)s OFFSET 0
+        WHERE id = wanted.id AND namespace_id + 0 = wanted.namespace OFFSET 0
     ) e ON true
     LEFT JOIN LATERAL (SELECT * FROM memory_strength WHERE engram_id = e.id OFFSET 0) s ON true,
     LATERAL (
-        SELECT (%(half_lives)s::jsonb ->> e.kind)::float8
+        SELECT (%(half_lives)s::jsonb #>> ARRAY[wanted.policy::text, e.kind])::float8
         * CASE WHEN e.unconfirmed THEN {curve.UNCONFIRMED_LIFE} ELSE 1 END AS days OFFSET 0
     ) life,
     LATERAL (
@@ -73,30 +77,68 @@ _RECOMPUTE = f"""
     ORDER BY e.id
     ON CONFLICT (engram_id) DO UPDATE
     SET value = excluded.value, kind = excluded.kind, namespace_id = excluded.namespace_id
+    RETURNING namespace_id
 """
+_NAMESPACES = """
+    SELECT n.id, n.half_life_days::text, e.ids, ARRAY(
+        SELECT day FROM memory_activeday WHERE team_id = %(team)s AND namespace_id = n.id
+    )
+    FROM (
+        SELECT namespace_id, array_agg(id) AS ids FROM unnest(%(ids)s::bigint[]) wanted(id),
+        LATERAL (SELECT namespace_id FROM memory_engram WHERE id = wanted.id OFFSET 0) one
+        GROUP BY namespace_id
+    ) e, LATERAL (SELECT * FROM memory_namespace WHERE id = e.namespace_id OFFSET 0) n
+    ORDER BY n.id
+"""
+
+
+class _Batch:
+    """Memories of several namespaces. Those with the same active days share one run of ages."""
+
+    def __init__(self) -> None:
+        self.today = timezone.now().date()
+        self.ages: list[int] = []
+        self._clocks: dict[frozenset[date], tuple[int, int]] = {}
+        self._policies: dict[str, int] = {}
+        self._rows: list[tuple[int, ...]] = []
+
+    def add(self, namespace_id: int, policy: str, ids: list[int], active: list[date]) -> None:
+        days = frozenset(active)
+        if days not in self._clocks:
+            first = max(min([*days, self.today]), self.today - _LONGEST_MEMORY)
+            ages = curve.ages(days, first, self.today)
+            self.ages += ages
+            self._clocks[days] = len(self.ages), len(ages)
+        number = self._policies.setdefault(policy, len(self._policies))
+        self._rows += [(one, namespace_id, *self._clocks[days], number) for one in ids]
+
+    def store(self) -> list[int]:
+        if not self._rows:
+            return []
+        names = ("ids", "namespaces", "todays", "days", "policies")
+        columns = map(sql.array, zip(*self._rows, strict=True))
+        half_lives = [curve.HALF_LIFE_DAYS | json.loads(policy) for policy in self._policies]
+        parameters = {
+            **dict(zip(names, columns, strict=True)),
+            "today": self.today,
+            "ages": sql.array(self.ages),
+            "half_lives": json.dumps(half_lives),
+        }
+        return [row[0] for row in sql.fetch(_RECOMPUTE, parameters)]
 
 
 def refresh(engrams: Sequence[Engram]) -> None:
     """At once, after something that a person expects to see the effect of."""
-    by_namespace = sorted(engrams, key=lambda engram: engram.namespace_id)
-    for namespace_id, group in groupby(by_namespace, key=lambda engram: engram.namespace_id):
-        recompute(Namespace.objects.get(id=namespace_id), [engram.id for engram in group])
+    if engrams:
+        recompute(engrams[0].team_id, [engram.id for engram in engrams])
 
 
-def recompute(namespace: Namespace, engram_ids: Sequence[int]) -> int:
-    """Call this inside the team. Returns how many strengths changed."""
-    today = timezone.now().date()
-    days: set[date] = set(
-        ActiveDay.objects.filter(namespace=namespace).values_list("day", flat=True)
-    )
-    first = max(min([*days, today]), today - _LONGEST_MEMORY)
-    ages = curve.ages(days, first, today)
-    parameters = {
-        "ids": sql.array(engram_ids),
-        "namespace": namespace.id,
-        "first": first,
-        "days": len(ages),
-        "ages": sql.array(ages),
-        "half_lives": json.dumps(curve.HALF_LIFE_DAYS | namespace.half_life_days),
-    }
-    return sql.execute(_RECOMPUTE, parameters)
+def recompute(team_id: int, engram_ids: Sequence[int]) -> list[int]:
+    """Call this inside the team. Returns the namespace of each memory whose strength changed."""
+    batch, changed = _Batch(), []
+    for namespace in sql.fetch(_NAMESPACES, {"team": team_id, "ids": sql.array(set(engram_ids))}):
+        batch.add(*namespace)
+        if len(batch.ages) > _MOST_AGES:
+            changed += batch.store()
+            batch = _Batch()
+    return changed + batch.store()

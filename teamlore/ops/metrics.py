@@ -6,14 +6,15 @@ from time import perf_counter
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db import Error, connection
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from accounts.base.tracing import Trace
-from accounts.models import Team
+from accounts.models import Setback, Team
+from accounts.setbacks import MAX_TRIES
 from ingest.models import Ticket
 from memory.models import UnlinkedEngram
 
@@ -81,6 +82,7 @@ def _backlog() -> Iterator[GaugeMetricFamily]:
     depth.add_metric(["jobs"], jobs["count"])
     depth.add_metric(["links"], UnlinkedEngram.objects.count())
     yield depth
+    yield _setbacks()
     yield GaugeMetricFamily(
         "teamlore_job_age_seconds",
         "The longest that any job has gone without finishing a step.",
@@ -91,6 +93,21 @@ def _backlog() -> Iterator[GaugeMetricFamily]:
         "The longest that any team has gone without its hourly run being started.",
         _age(Team.objects.aggregate(since=Min("maintained_at"))["since"]),
     )
+
+
+def _setbacks() -> GaugeMetricFamily:
+    failing = GaugeMetricFamily(
+        "teamlore_setbacks", "Rows, jobs and stages that keep failing.", labels=["loop", "state"]
+    )
+    set_aside = Q(tries__gte=MAX_TRIES)
+    counts = Setback.objects.values("loop").annotate(
+        retrying=Count("id", filter=~set_aside), set_aside=Count("id", filter=set_aside)
+    )
+    rows = counts.values_list("loop", "retrying", "set_aside")
+    for loop, retrying, given_up in list(rows) or [("jobs", 0, 0)]:  # So that it is never absent.
+        failing.add_metric([loop, "retrying"], retrying)
+        failing.add_metric([loop, "set_aside"], given_up)
+    return failing
 
 
 def _age(since: datetime | None) -> float:

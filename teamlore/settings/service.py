@@ -43,7 +43,6 @@ _database = env.database("DATABASE_URL", default=DATA_DIR.database_url)
 _pool = {
     "min_size": 1,
     "max_size": max(WEB_THREADS, 8) + 2,
-    "timeout": 10,
     # Start again every two seconds, where the pool's own pauses would grow to minutes.
     "reconnect_timeout": 2,
     "reconnect_failed": lambda pool: pool.check(),

@@ -24,6 +24,7 @@ EXEMPT = {
     "accounts_membership",
     "accounts_plan",
     "accounts_refreshtoken",
+    "accounts_setback",
     "accounts_team",
     "accounts_usage",
     "accounts_user",

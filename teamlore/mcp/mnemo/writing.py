@@ -93,9 +93,11 @@ def restore(principal: Principal, one: OneMemory) -> Json:
 
 
 def archive_now(principal: Principal, _: NoArguments) -> Json:
+    done = on_demand.age(principal)
     return {
         "status": "archived",
-        "count": on_demand.age(principal)["archived"],
+        "count": done["archived"],
+        **({"message": on_demand.DEFERRED} if done["deferred"] else {}),
         "archive_after_days": None,
         "scoring": f"Strength under {curve.FADED}. It fades by kind, and use renews it.",
     }

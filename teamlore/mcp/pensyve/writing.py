@@ -129,4 +129,5 @@ def consolidate(principal: Principal, _: NoArguments) -> Json:
         "promoted": int(done["promoted"]),
         "decayed": done["strengths_changed"],
         "archived": done["archived"],
+        **({"message": on_demand.DEFERRED} if done["deferred"] else {}),
     }
