@@ -59,6 +59,7 @@ ROUTES = {
     "POST namespaces/restore": (ADMIN, {"name": "{deleted_namespace}"}),
     "POST namespaces/{namespace}/tree": (WRITE, f"100644 blob {'0' * 40}\tREADME.md\n"),
     "GET maintenance": (READ,),
+    "GET me": (READ,),
     "GET keys": (READ,),
     "POST keys": (OWN, {"name": "x", "scope": "read"}),
     "DELETE keys/{own_key}": (OWN,),

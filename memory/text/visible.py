@@ -31,7 +31,7 @@ _EDITORS_OWN = regex.compile(
     r"|(?:task|subagent)notification|ide(?:selection|openedfile|diagnostics)|persistedoutput"
     r"|(?:environment|hook|session|loaded|project|global|extension)context|hookprompt|turnaborted"
     r"|(?:user|developer|skills|apps|plugins|reminder)instructions|user(?:query|request|info)"
-    r"|usershellcommand|collaborationmode|statesnapshot|(?:start|end)ofturn"
+    r"|usershellcommand|collaborationmode|statesnapshot|(?:start|end)ofturn|untrustedcontext"
 )
 _ROLES = ("system", "assistant", "human", "developer", "instructions", "permissionsinstructions")
 

@@ -134,7 +134,8 @@ def _rendered(result: BaseModel, for_agents: bool) -> str:
 
 
 def _whole(request: Request) -> bytes:
-    return f"{request.method} {request.get_full_path()}\n".encode() + request.body
+    target = request.get_full_path() + request.META.get("HTTP_TEAMLORE_NAMESPACE", "")
+    return f"{request.method} {target}\n".encode() + request.body
 
 
 PROBLEM_RESPONSES = {("default", problems.MEDIA_TYPE): problems.ProblemDocument}

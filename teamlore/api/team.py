@@ -4,7 +4,7 @@ from django.urls import path
 from pydantic import BaseModel
 from rest_framework.views import APIView
 
-from accounts import invitations, keys, members
+from accounts import identity, invitations, keys, members
 from accounts.oauth import connections
 from accounts.principal import Principal
 from memory.reports import audit_log
@@ -15,6 +15,13 @@ from teamlore.api.endpoint import endpoint, next_page
 class AuditLog(BaseModel):
     results: list[audit_log.Entry]
     next: str | None
+
+
+class MeView(APIView):
+    @endpoint("identify", {200: identity.Identity})
+    def get(self, principal: Principal) -> identity.Identity:
+        """Whose credential this is, and what it may do."""
+        return identity.identify(principal)
 
 
 # No route here takes an idempotency key: a stored reply would keep a secret.
@@ -119,6 +126,7 @@ class AuditView(APIView):
 
 
 urlpatterns = [
+    path("me", MeView.as_view()),
     path("keys", KeysView.as_view()),
     path("keys/<uuid:id>", KeyView.as_view()),
     path("keys/<uuid:id>/rotate", RotateKeyView.as_view()),

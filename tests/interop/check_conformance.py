@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.interop.programs import BIN, HERE, run, serving
+from tests.interop.programs import BIN, HERE, run
+from tests.laptop import serving
 
 ON_BOTH = ["tools-list", "prompts-list", "resources-list", "dns-rebinding-protection"]
 SCENARIOS = {
@@ -28,7 +29,8 @@ def url(owner):
         headers = [(name, value.strip()) for name, value in request.headers.items()]
         headers.append(("Authorization", f"Bearer {owner.key}"))
         answer = owner.http.request(request.command, "/mcp", content=body, headers=headers)
-        return answer.status_code, answer.headers.get("content-type", "text/plain"), answer.content
+        media_type = answer.headers.get("content-type", "text/plain")
+        return answer.status_code, {"Content-Type": media_type}, answer.content
 
     owner.remember("There is one resource to list and to read.")
     with serving(forward) as address:

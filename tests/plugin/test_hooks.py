@@ -2,29 +2,23 @@
 
 import json
 import os
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from teamlore_client.editors import EDITORS
+from tests.laptop import NAMESPACE, clone, git
 from tests.support import free_port, texts, work
 
 PLUGIN = Path(__file__).parents[2] / "plugin"
-NAMESPACE = "git.example.com/acme/shop"
 SUMMARY = "We decided to store invoices in S3 because the database was too large."
 
 
-def git(directory, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, "-C", directory, *arguments], check=True, capture_output=True)
-
-
-def clone(directory, remote):
-    directory.mkdir()
-    git(directory, "init")
-    git(directory, "remote", "add", "origin", remote)
-    return directory
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("CLAUDE_PLUGIN_DATA", raising=False)
 
 
 def run(command, project, stdin="", **options):
@@ -107,9 +101,36 @@ def test_without_a_remote_on_a_host_a_summary_stays_private(owner, fire, tmp_pat
     assert headers(clone(tmp_path / "local", "/srv/shop.git")) == {"Teamlore-Namespace": "@me"}
 
 
-@pytest.mark.parametrize("event", ["SessionStart", "PostCompact"])
-def test_it_is_silent_when_the_service_is_down_hangs_or_refuses(fire, event):
-    with socket.create_server(("127.0.0.1", 0)) as never_answers:
-        for port in (free_port(), never_answers.getsockname()[1]):
-            assert fire(event, url=f"http://127.0.0.1:{port}/mcp") == ""
-    assert fire(event, api_key="tl_unknown") == fire(event, url="") == ""
+def test_a_namespace_in_the_url_overrides_the_projects(owner, fire):
+    fire("PostCompact", url=f"{owner.http.base_url}/mcp?namespace=kiosk")
+    assert [job["namespace"] for job in owner.get("/jobs")["results"]] == ["kiosk"]
+
+
+def test_what_is_wrong_is_said_once(fire):
+    for options, said in [
+        ({"url": f"http://127.0.0.1:{free_port()}/mcp"}, "cannot be reached"),
+        ({"api_key": "tl_unknown"}, "under /plugin"),
+        ({"url": ""}, "must be a URL"),
+    ]:
+        assert said in json.loads(fire("SessionStart", **options))["systemMessage"]
+        assert fire("SessionStart", **options) == fire("PostCompact", **options) == ""
+
+
+def test_without_python_it_says_so_once_and_what_is_saved_stays_private(fire, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert fire("PostCompact") == ""
+    assert "needs python3" in json.loads(fire("SessionStart"))["systemMessage"]
+    assert fire("SessionStart") == ""
+    server = json.loads((PLUGIN / ".mcp.json").read_text())["mcpServers"]["teamlore"]
+    assert server["headers"]["Teamlore-Namespace"] == "@me"
+
+
+def test_it_has_the_hooks_that_lore_connect_gives():
+    hooks, editor = (
+        json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"],
+        EDITORS["claude-code"],
+    )
+    assert hooks == {
+        event: [editor.hook(hooks[event][0]["hooks"][0]["command"], moment)]
+        for event, moment in editor.moments.items()
+    }

@@ -84,6 +84,9 @@ def test_no_door_shows_an_agent_what_a_person_cannot_see(owner):
 
     shown = {key: result.model_dump_json() for key, result in results.items()}
     shown |= {type(one): one.model_dump_json() for one in owner.mcp(the_rest)}
+    for route in ("/recall", "/sources/search", "/briefing"):
+        asked = {"task" if route == "/briefing" else "query": TOPIC}
+        shown[route] = json.dumps(owner.post(route, **asked), ensure_ascii=False)
     shown["rules"] = owner.request("GET", "/export", format="markdown").text
     assert sum("Tuesdays" in one for one in shown.values()) > 15
     assert [key for key, one in shown.items() if SHOWS_HIDDEN.search(one)] == []

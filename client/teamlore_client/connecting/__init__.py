@@ -1,0 +1,1 @@
+"""Adding Teamlore to editors' settings, and taking it out again."""

@@ -1,0 +1,1 @@
+"""The loop, written once for every editor."""
