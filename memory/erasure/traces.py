@@ -52,7 +52,7 @@ class Traces:
         self._strings = sorted(set(strings), key=len, reverse=True)
         options = "|".join(_pattern_for(one, whole_below) for one in self._strings) or "(?!)"
         self._pattern = regex.compile(
-            rf"(?<![A-Za-z\d])(?:{options})(?![A-Za-z\d])", regex.IGNORECASE
+            rf"(?<![A-Za-z\d])(?:{options})(?![A-Za-z\d])", regex.IGNORECASE, cache_pattern=False
         )
 
     def in_text(self, text: str) -> bool:

@@ -63,6 +63,7 @@ class DjangoBridge(BaseHandler):
         def respond_once() -> None:
             request = _request(scope, body)
             responses.append(self.get_response(request))
+            request.close()  # Its uploaded files.
             _describe(request)
             if _DATABASE_ERROR in request.META:
                 raise request.META[_DATABASE_ERROR]

@@ -43,6 +43,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "teamlore.urls"
 APPEND_SLASH = False
+FILE_UPLOAD_HANDLERS = ["teamlore.server.uploads.NamelessUploads"]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

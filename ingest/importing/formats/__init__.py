@@ -25,6 +25,15 @@ SAMPLE_CHARS = 65_536
 _OTHER_FILES = {
     b"%PDF-": "a PDF; import its text",
     b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as xlsx or CSV",
+    b"{\\rtf": "rich text; save it as plain text",
+    **dict.fromkeys(
+        (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a", packing.GZIP),
+        "packed with something other than one round of gzip; unpack it",
+    ),
+    **dict.fromkeys(
+        (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83"),
+        "SQLite's -wal file; stop the program, and import the database beside it",
+    ),
 }
 _FENCED = re.compile(r"(\s*)```(?:jsonl?|ndjson|ya?ml|[ct]sv)?[ \t]*(\n(?:(?!```).*\n)*+)```\s*")
 _JSON = re.compile(r"""(?:\s*//.*\n)*+\s*(?:\{\s*["'}]|\[\s*(?:[{"]|\]\s*$|\[\s*[\["{]))""")

@@ -1,5 +1,6 @@
 """What a reader of any format gives."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -54,8 +55,13 @@ def the_rest(record: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in record.items()
-        if value not in (None, "", [], {}) and name not in _VECTORS
+        if value not in (None, "", [], {}) and name not in _VECTORS and not _is_endless(value)
     }
+
+
+def _is_endless(value: object) -> bool:
+    """Python and pandas write NaN for a number that is missing, and JSON cannot hold it."""
+    return isinstance(value, float) and not math.isfinite(value)
 
 
 def part(record: dict[str, Any], name: str) -> dict[str, Any]:
@@ -93,7 +99,7 @@ def number(value: object) -> float | None:
 def share(value: object) -> float | None:
     """Another server's number from 0 to 1, which it may not have kept within bounds."""
     found = number(value)
-    return None if found is None else min(max(found, 0), 1)
+    return None if found is None or math.isnan(found) else min(max(found, 0), 1)
 
 
 def succession(line: int, old: object, new: object) -> Entry:

@@ -55,6 +55,9 @@ class Backup:
         self._sources = self._by("sources", "source_id")
         self._instances = self._by("instances", "instance_id")
         self._concepts = self._by("concepts", "concept_id")
+        for _, concept in self._concepts.values():
+            if isinstance(label := concept.get("label"), str):
+                concept["label"] = " ".join(label.split())
         self._evidence: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._name_sources()
         yield from self._documents()

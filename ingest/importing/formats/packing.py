@@ -68,7 +68,11 @@ def _manifest(file: IO[bytes]) -> IO[bytes]:
     for number, member in enumerate(archive):
         if number > _MAX_MEMBERS:
             raise limits.too_large(f"{_MAX_MEMBERS:,} files")
-        is_manifest = member.isfile() and PurePosixPath(member.name).name == "manifest.json"
+        # A backup's documents lie deeper, and one of them may have this name too.
+        parts = PurePosixPath(member.name).parts
+        is_manifest = (
+            member.isfile() and parts[-1:] == ("manifest.json",) and "documents" not in parts[1:]
+        )
         if is_manifest and (manifest := archive.extractfile(member)):
             return manifest
     raise limits.unreadable("The archive has no manifest.json; import its files one by one.")

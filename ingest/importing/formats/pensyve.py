@@ -45,7 +45,7 @@ def inspected(
     """Results give no namespace's name, so the first goes where the import does."""
     home = ref(record.get("namespace_id"))
     is_apart = home and home != reading.recalled.setdefault("pensyve", home)
-    sort = keyword(record.pop("_type", "semantic"))
+    sort = stated if (stated := keyword(record.pop("_type", ""))) in _TYPES else "semantic"
     namespace = f"pensyve-{home}" if is_apart else None
     return _memory(line, sort, record, envelope.get("entity"), namespace)
 
@@ -56,7 +56,10 @@ def read_database(file: IO[bytes], reading: Reading) -> Entries:
             tables = {row["name"] for row in database.execute(_ORDINARY_TABLES)}
             types = [one for one in _TYPES if f"{one}_memories" in tables]
             if not types:
-                raise limits.unreadable("This SQLite database is not Pensyve's memories.db.")
+                raise limits.unreadable(
+                    "This SQLite database is not Pensyve's memories.db. From another program, "
+                    "import its export, or a table saved as CSV."
+                )
             names = _names(database, "entities", tables)
             homes = _homes(database, types, _names(database, "namespaces", tables))
             for one in types:
@@ -68,7 +71,7 @@ def read_database(file: IO[bytes], reading: Reading) -> Entries:
                     yield from _memory(
                         position, one, row, entity, homes.get(row.get("namespace_id"))
                     )
-    except sqlite3.Error:
+    except (sqlite3.Error, UnicodeDecodeError):
         raise limits.unreadable("This SQLite database is damaged or cut short.") from None
 
 
@@ -90,6 +93,9 @@ def _opened(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
     content = bytearray(file.seek(0, io.SEEK_END))
     file.seek(0)
     cast(io.BufferedIOBase, file).readinto(content)
+    page_size = int.from_bytes(content[16:18])
+    if len(content) % max(page_size, 512):  # SQLite would take the rest of the last page for zeros.
+        raise sqlite3.DatabaseError
     content[18:20] = b"\1\1"  # Not in WAL mode, which a database in memory cannot have.
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(content)

@@ -4,7 +4,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from accounts.base.inputs import printable
-from ingest.importing import limits
 from ingest.importing.formats import columns, mem0, mnemo, pensyve, plur
 from ingest.importing.formats.entries import Entries, Entry, Reading, refused
 from memory.text.secrets import redact_json
@@ -13,6 +12,7 @@ _LISTS = {"results", "memories", "engrams", "episodes", "data", "items", "record
 _LISTS |= {"rules", "entries", "facts", "notes", "lessons", "learnings", "guidelines"}
 _LISTS |= {"decisions", "preferences", "conventions", "gotchas", "corrections", "procedures"}
 _ABOUT_A_FILE = {"description", "summary", "message", "note", "notes"}
+_TELLING_FIELDS = 50
 
 
 class Item(NamedTuple):
@@ -27,7 +27,7 @@ def holds_records(name: str, before: dict[str, Any]) -> bool:
     """Whether a list of this name has the file's records, and is not a field of one record."""
     if name.lower() not in _LISTS:
         return False
-    fields = islice(before.items(), limits.MAX_COLUMNS)
+    fields = islice(before.items(), _TELLING_FIELDS)
     text = columns.fields_of([key for key, value in fields if isinstance(value, str)]).get("text")
     return not text or text.lower() in _ABOUT_A_FILE
 

@@ -19,7 +19,7 @@ from ingest.importing.formats.entries import Entries, Reading
 from memory.text.secrets import redact
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, RuntimeError)
-_BAD_CONTENT = (LookupError, ValueError, TypeError, AttributeError)
+_BAD_CONTENT = (LookupError, ValueError, OverflowError, TypeError, AttributeError)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # About styles that it does not know.
 
@@ -34,7 +34,10 @@ def read(file: IO[bytes], reading: Reading) -> Entries:
         if not reading.format:
             raise _why_nothing(book.worksheets)
     except (*_DAMAGE, *_BAD_CONTENT):
-        raise limits.unreadable("This is a zip file, but no xlsx workbook that opens.") from None
+        raise limits.unreadable(
+            "This is a zip file, but no xlsx workbook that opens. Unpack an archive, and save "
+            "another program's file as xlsx, CSV or text."
+        ) from None
 
 
 def _check_size(file: IO[bytes]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from accounts.base.errors import Invalid
 from ingest.importing import formats
 from tests.support import texts
 from tests.transfer import as_lines, by_text, counts, imported, records
@@ -209,3 +210,22 @@ def test_a_kappa_source_has_its_documents_name_and_not_its_uploads(owner):
     assert (
         owner.memories()[0]["source"] == records(owner, "document")[0]["filename"] == "outages.md"
     )
+
+
+def test_a_database_that_is_cut_short_or_has_a_damaged_name_is_refused(tmp_path):
+    whole = pensyve_database(tmp_path / "memories.db")
+    for content in (whole[:-2048], whole.replace(b"predicate", b"predic\xeete")):
+        with pytest.raises(Invalid, match="damaged or cut short"):
+            entries(content)
+
+
+def test_a_number_that_is_not_one_costs_no_memory():
+    [one, _], _ = entries('{"content": "A.", "importance": NaN}\n' * 2)
+    assert (one["strength"], one["metadata"]) == (None, {})
+
+
+def test_a_kappa_archive_may_hold_a_document_with_its_manifest_s_name():
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        archive.add(SAMPLES / "mem0.json", "./backup/documents/ops/manifest.json")
+        archive.add(SAMPLES / "kappa.json", "./backup/manifest.json")
+    assert entries(file.getvalue()) == entries((SAMPLES / "kappa.json").read_bytes())

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -231,6 +232,7 @@ UNFIT = {
     "damaged or cut short": gzip.compress(b"- A rule.")[:-9],
     "SQLite database is damaged": b"SQLite format 3\0" + bytes(200),
     "binary": bytes(range(256)) * 9,
+    "other than one round of gzip": lzma.compress(b"- A rule."),
     "PDF": b"%PDF-1.7",
     "not valid JSON at line 3": '[\n{"text": "a"},\n{"text": }\n]',
     "not valid YAML at line 3": "engrams:\n- statement: a\n b: [",
@@ -347,3 +349,12 @@ def test_stray_cells_and_separators_at_a_sheet_s_far_ends_change_nothing():
 def test_utf_8_is_never_second_guessed():
     text = "\U000b80eb¨Ç©¦¼¡· Ã\U0010fe05x ├── ¾"
     assert read(json.dumps([text], ensure_ascii=False))[0]["text"] == text
+
+
+def test_a_workbook_with_an_impossible_style_is_refused():
+    whole, file = zipfile.ZipFile(io.BytesIO(workbook([["text"], ["A."]]))), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in whole.namelist():
+            archive.writestr(name, whole.read(name).replace(b'fontId="0"', b'fontId="99999999999"'))
+    with pytest.raises(ServiceError, match="no xlsx workbook that opens"):
+        rows(file.getvalue())
