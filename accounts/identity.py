@@ -1,8 +1,13 @@
-"""Who a credential is, for a client that has only been handed it."""
+"""Whose a credential is, and whether a person's agents have called."""
+
+from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from accounts import keys
 from accounts.models import Team
+from accounts.oauth import connections
 from accounts.principal import Principal, Scope
 
 
@@ -17,6 +22,11 @@ class Identity(BaseModel):
     namespace: str | None = Field(description="The one that the header Teamlore-Namespace names.")
 
 
+class Call(NamedTuple):
+    at: datetime
+    client: str
+
+
 def identify(principal: Principal) -> Identity:
     allowed = principal.allowed_namespaces
     return Identity(
@@ -27,3 +37,18 @@ def identify(principal: Principal) -> Identity:
         namespaces=None if allowed is None else sorted(allowed),
         namespace=principal.home_namespace,
     )
+
+
+def latest_call(principal: Principal) -> Call | None:
+    """By any key or connected client of this person's that still works."""
+    calls = [
+        Call(key.last_used_at, key.name)
+        for key in keys.list_keys(principal).results
+        if key.user == principal.email and key.state == "active" and key.last_used_at
+    ]
+    calls += [
+        Call(one.last_used_at, one.client)
+        for one in connections.list_connections(principal).results
+        if one.user == principal.email
+    ]
+    return max(calls, default=None)

@@ -1,6 +1,7 @@
 """Each client's set-up. None holds a key, so all are safe to commit."""
 
 import json
+import shlex
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -10,6 +11,7 @@ from django.conf import settings
 CLIENTS = {
     "claude-code": "Claude Code",
     "codex": "Codex",
+    "gemini": "Gemini CLI",
     "cursor": "Cursor",
     "vscode": "VS Code",
     "claude-ai": "claude.ai",
@@ -21,6 +23,13 @@ class Setup:
     file: str
     text: str
     note: str
+
+
+def with_lore() -> dict[str, str]:
+    return {
+        "install": f"pipx install {shlex.quote(settings.CLIENT_PACKAGE)}",
+        "connect": f"lore login {settings.PUBLIC_URL}\nlore connect",
+    }
 
 
 def for_client(client: str, namespace: str | None) -> Setup:
@@ -36,6 +45,11 @@ def for_client(client: str, namespace: str | None) -> Setup:
             ".codex/config.toml",
             f'[mcp_servers.teamlore]\nurl = "{url}"\nbearer_token_env_var = "TEAMLORE_KEY"',
             from_shell,
+        ),
+        "gemini": Setup(
+            ".gemini/settings.json",
+            _json(mcpServers={"teamlore": {"httpUrl": url}}),
+            "It needs no key: run /mcp auth teamlore, sign in and choose the team.",
         ),
         "cursor": Setup(
             ".cursor/mcp.json", _json(mcpServers=_server(url, "${env:TEAMLORE_KEY}")), from_shell

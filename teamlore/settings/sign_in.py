@@ -73,6 +73,7 @@ if _mail.scheme:
     EMAIL_HOST_PASSWORD = unquote(_mail.password or "")
     EMAIL_TIMEOUT = 10
 
+CLIENT_PACKAGE = env.text("TEAMLORE_CLIENT_PACKAGE", "./client")
 ALLOWED_ORIGINS = env.origins("TEAMLORE_ALLOWED_ORIGINS")
 
 OAUTH2_PROVIDER_APPLICATION_MODEL = "accounts.Application"

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from accounts import keys
+from accounts import identity, keys
 from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
 from teamlore.dashboard import client_setup
@@ -11,7 +11,9 @@ from teamlore.dashboard.pages import Visit, page
 
 
 class SetupChoice(Input):
-    client: Literal["claude-code", "codex", "cursor", "vscode", "claude-ai"] = "claude-code"
+    client: Literal["claude-code", "codex", "gemini", "cursor", "vscode", "claude-ai"] = (
+        "claude-code"
+    )
     repository: NamespaceName | None = None
 
 
@@ -22,6 +24,8 @@ def connect(visit: Visit) -> HttpResponse:
     return visit.show(
         "connect",
         issued=_make_key(visit) if visit.request.method == "POST" else None,
+        lore=client_setup.with_lore(),
+        latest=identity.latest_call(visit.principal),
         clients=client_setup.CLIENTS,
         choice=choice,
         setup=client_setup.for_client(choice.client, choice.repository),

@@ -31,7 +31,10 @@ def introduction(team: Team, secret: str) -> str:
     return (
         f"\nMade the team {team.slug}. Its owner's API key is shown only this once:\n\n"
         f"  export TEAMLORE_KEY={secret}\n\n"
-        "Connect an agent:\n\n"
-        f'  claude mcp add --transport http teamlore "{settings.PUBLIC_URL}/mcp?output=text"'
+        "Connect your editors, with `lore` from the package in client/:\n\n"
+        f"  lore login {settings.PUBLIC_URL} --key $TEAMLORE_KEY\n"
+        "  lore connect\n\n"
+        "Or give one agent only the tools:\n\n"
+        f"  claude mcp add --transport http teamlore {settings.PUBLIC_URL}/mcp\\?output=text"
         f' --header "Authorization: Bearer {secret}"\n\n'
     )

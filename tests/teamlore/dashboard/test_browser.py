@@ -9,6 +9,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
+from accounts.models import ApiKey
 from tests.people import OAuthClient, Person, link_mailed_to
 from tests.support import Caller, an_email, texts, work
 
@@ -81,7 +82,7 @@ def test_from_signing_up_to_the_first_recall(window, http):
     click(page, "Create key")
     expect(page.get_by_text("Waiting for the first call")).to_be_visible()
 
-    key = page.locator("pre").first.inner_text().partition("=")[2]
+    key = page.locator("#new-key pre").inner_text().partition("=")[2]
     setup = page.locator("#setup pre").inner_text()
     assert key not in setup
     url = json.loads(setup)["mcpServers"]["teamlore"]["url"]
@@ -95,6 +96,18 @@ def test_from_signing_up_to_the_first_recall(window, http):
     expect(page.locator(".why")).to_contain_text("Score")
     expect(page.locator(".item")).to_contain_text("github.com/acme/shop")
     assert dict(parse_qsl(urlsplit(page.url).query))["q"] == "should I install with npm"
+
+
+def test_connect_leads_with_lore_and_sees_this_persons_sign_in(window, team, owner, http):
+    person = Person(team, team.member())
+    ApiKey.objects.filter(membership__user=person.user).update(last_used_at=None)
+    owner.memories()
+    page = window(person)
+    page.goto(person.url("connect"))
+    expect(page.locator("pre").first).to_have_text(f"lore login {settings.PUBLIC_URL} lore connect")
+    expect(page.get_by_text("Waiting for the first call")).to_be_visible()
+    OAuthClient(http, client_name="lore").connect(person)
+    expect(page.get_by_text("Connected. lore called")).to_be_visible()
 
 
 def test_an_invited_person_signs_up_and_joins(window, team, owner, settings):
