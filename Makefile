@@ -2,10 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: up test lint smoke lock
+# Python compiles the modules that are used, a fraction of those installed, and must keep them.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: up quick test lint smoke lock
 
 up: .venv/.runtime ## Run the service. Pass options like this: make up ARGS="--port 9000"
 	@exec $(BIN)/teamlore up $(ARGS)
+
+quick: .venv/.dev ## Ruff, the tests that need no server, and those of writing and recall.
+	$(BIN)/ruff check .
+	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile -m quick $(ARGS)
 
 test: .venv/.dev
 	tests/install-programs .venv
@@ -38,5 +45,5 @@ $(BIN)/python:
 .venv/.dev: requirements-dev.lock | $(BIN)/python
 	@echo "Installing Python packages..."
 	$(BIN)/python -m pip install -q -c requirements-dev.lock uv
-	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements-dev.lock -e .
+	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements-dev.lock -e .
 	@touch $@ .venv/.runtime

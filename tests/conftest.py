@@ -31,10 +31,22 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 SLOWEST = ("test_up.py", "test_permissions.py", "test_hosting.py")
+SERVERS = {"stack", "up", "hosted"}
+QUICK_WITH_SERVERS = ("test_remember.py", "test_queries.py")
+NEVER_QUICK = ("test_quality.py", "test_releases.py")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "quick: run by `make quick`")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """They go first, so that no process is left with one when the other has finished."""
+    for item in items:
+        is_light = SERVERS.isdisjoint(item.fixturenames) and item.path.name not in NEVER_QUICK
+        if is_light or item.path.name in QUICK_WITH_SERVERS:
+            item.add_marker(pytest.mark.quick)
+    # They go first, so that no process is left with one when the other has finished.
     items.sort(key=lambda item: item.path.name not in SLOWEST)
 
 

@@ -25,7 +25,7 @@ def install(folder):
     uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "build", "--wheel", "--out-dir", folder, ROOT], check=True)
     subprocess.run([*uv, "venv", "--python", sys.executable, folder / "venv"], check=True)
-    into = ["--python", folder / "venv/bin/python", "--compile-bytecode"]
+    into = ["--python", folder / "venv/bin/python"]
     pinned = ["--constraint", ROOT / "requirements.lock"]
     subprocess.run([*uv, "pip", "install", *into, *pinned, *folder.glob("*.whl")], check=True)
     return folder / "venv/bin/teamlore"

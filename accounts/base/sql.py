@@ -7,7 +7,7 @@ from typing import Any
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Choices, Field, Model
+from django.db.models import BooleanField, Choices, F, Field, Func, Model, Value
 from psycopg.adapt import Dumper
 
 from accounts.base import tracing
@@ -67,6 +67,17 @@ def _insert_statement(model: type[Model]) -> tuple[str, list[Field]]:
 def array(items: Iterable[float | Choices]) -> str:
     """An array literal of values that need no quoting. psycopg adapts a list far more slowly."""
     return "{" + ",".join(map(str, items)) + "}"
+
+
+def among(field: str, ids: Iterable[int]) -> Func:
+    """A filter like `field__in`, which takes long to build and to plan for thousands of ids."""
+    return Func(
+        F(field),
+        Value(array(ids)),
+        template="%(expressions)s::bigint[])",
+        arg_joiner=" = ANY(",
+        output_field=BooleanField(),
+    )
 
 
 def lock(*keys: int) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
+from accounts.base import sql
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceOrEvery
@@ -91,8 +92,8 @@ def readable_mentions(
         | own_pending
         | Q(document__approved=True)
         | Q(document__actor=principal.actor),
+        sql.among("namespace_id", namespaces.readable_ids(principal, names)),
         team_id=principal.team_id,
-        namespace_id__in=namespaces.readable_ids(principal, names),
         epoch__isnull=False,
     )
 

@@ -17,20 +17,26 @@ FILTERED_POSTINGS_PER_TERM = 1000
 # Postgres only reads, packing each posting into one number. NumPy adds them up several times
 # faster than GROUP BY and ORDER BY do.
 _WEIGHT_BITS, _PART_BITS = 12, 10
+_PACKED = f"""
+    string_agg(int8send((((engram_id << {_PART_BITS}) + part) << {_WEIGHT_BITS}) + weight), '')
+"""
 _POSTINGS = f"""
     SELECT t.term, packed.postings
     FROM unnest(%(namespaces)s::bigint[]) n(id),
          unnest(%(terms)s::bigint[], %(allowances)s::int[]) t(term, allowance),
          LATERAL (
-             SELECT string_agg(
-                 int8send((((engram_id << {_PART_BITS}) + part) << {_WEIGHT_BITS}) + weight), ''
-             ) AS postings FROM (
+             SELECT {_PACKED} AS postings FROM (
                  SELECT engram_id, part, weight FROM memory_posting p
                  WHERE team_id = %(team)s AND namespace_id = n.id AND term = t.term AND {{admitted}}
                  ORDER BY draw LIMIT t.allowance
              ) first_postings
          ) packed
     WHERE packed.postings IS NOT NULL
+"""
+_IN_ONE_PASS = f"""
+    SELECT term, {_PACKED} FROM memory_posting WHERE team_id = %(team)s
+    AND namespace_id = ANY(%(namespaces)s::bigint[]) AND term = ANY(%(terms)s::bigint[])
+    GROUP BY term
 """
 _FIRST_ADMITTED = f"""
     SELECT key >> {_PART_BITS}, key & {2**_PART_BITS - 1} FROM unnest(%(keys)s::bigint[]) key
@@ -61,6 +67,8 @@ def best(
 def _read(scope: Scope, counts: dict[int, int]) -> list[tuple[int, bytes]]:
     if not counts:
         return []
+    if scope.is_wide and sum(counts.values()) < scope.worth_one_pass(len(counts)):
+        return sql.fetch(_IN_ONE_PASS, scope.parameters | {"terms": sql.array(counts)})
     allowances, admitted = _allowances(counts), "true"
     # A filter must apply before the bound, or the few postings that pass it could lie beyond.
     if scope.selective and any(counts[term] > allowances[term] * 0.8 for term in counts):

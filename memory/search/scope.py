@@ -9,7 +9,13 @@ from django.utils import timezone
 from accounts.base import sql
 from memory.kinds import Kind
 
+WIDE_ABOVE = 32
+ROWS_PER_LOOKUP = 5
+"""About as many rows of an index can be read in the time that one lookup takes."""
+
 _ALL_KINDS = frozenset(Kind)
+_IN_ANY = "team_id = %(team)s AND namespace_id = ANY(%(namespaces)s::bigint[])"
+_OF_ANY_KIND = "kind = ANY(%(scope_kinds)s::text[])"
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,18 @@ class Scope:
         return replace(self, kinds=self.kinds.intersection(kinds), selective=True)
 
     @property
+    def is_wide(self) -> bool:
+        """Looking into each of many namespaces costs the same whether or not they hold anything.
+
+        One pass over them all is tried first, and given up if they hold too much for that to pay.
+        """
+        return len(self.namespace_ids) > WIDE_ABOVE
+
+    def worth_one_pass(self, lookups_each: int) -> int:
+        """The most rows that it should read."""
+        return ROWS_PER_LOOKUP * lookups_each * len(self.namespace_ids)
+
+    @property
     def condition(self) -> str:
         of_kind = ["e.kind = ANY(%(scope_kinds)s::text[])"] if self.kinds != _ALL_KINDS else []
         return " AND ".join([*self.conditions, *of_kind]) or "true"
@@ -68,7 +86,8 @@ class Scope:
     def newest(self, limit: int) -> list[int]:
         """By when they occurred."""
         order = "ORDER BY occurred_at DESC, id DESC LIMIT %(limit)s"
-        return self._ids(f"{self._each_kind(order)} {order}", limit)
+        ids = self._in_one_pass(self._all_at_once, f"SELECT id FROM seen {order}", limit)
+        return self._ids(f"{self._each_kind(order)} {order}", limit) if ids is None else ids
 
     def strongest(self, limit: int) -> list[int]:
         """Of those that the scheduled tasks have reached."""
@@ -81,10 +100,25 @@ class Scope:
             ) found
             ORDER BY value DESC, engram_id DESC LIMIT %(limit)s
         """
-        return self._ids(query, limit)
+        rows = f"SELECT engram_id, value FROM memory_strength WHERE {_IN_ANY} AND {_OF_ANY_KIND}"
+        best = f"""
+            SELECT engram_id
+            FROM (SELECT * FROM seen ORDER BY value DESC, engram_id DESC OFFSET 0) s
+            WHERE {self.admits("s.engram_id")} LIMIT %(limit)s
+        """
+        ids = self._in_one_pass(rows, best, limit)
+        return self._ids(query, limit) if ids is None else ids
 
     def some(self, limit: int) -> list[int]:
-        return self._ids(f"{self._each_kind('OFFSET 0')} LIMIT %(limit)s", limit)
+        rows = self._all_at_once if self.is_wide else self._each_kind("OFFSET 0")
+        return self._ids(f"{rows} LIMIT %(limit)s", limit)
+
+    @property
+    def _all_at_once(self) -> str:
+        return f"""
+            SELECT id, occurred_at FROM memory_engram e
+            WHERE {_IN_ANY} AND {_OF_ANY_KIND} AND {" AND ".join(self.conditions) or "true"}
+        """
 
     def _each_kind(self, ending: str) -> str:
         """Each kind in each namespace is one range of an index that is in order of date."""
@@ -96,6 +130,17 @@ class Scope:
                 AND {" AND ".join(self.conditions) or "true"} {ending}
             ) found
         """
+
+    def _in_one_pass(self, rows: str, choice: str, limit: int) -> list[int] | None:
+        """`choice` selects ids from the rows, which it knows as `seen`."""
+        if not self.is_wide:
+            return None
+        query = f"""
+            WITH seen AS MATERIALIZED ({rows} LIMIT %(most)s)
+            SELECT ARRAY({choice}) WHERE (SELECT count(*) FROM seen) < %(most)s
+        """
+        bounds = {"limit": limit, "most": self.worth_one_pass(len(self.kinds))}
+        return next((ids for (ids,) in sql.fetch(query, self.parameters | bounds)), None)
 
     def _ids(self, query: str, limit: int) -> list[int]:
         return [row[0] for row in sql.fetch(query, self.parameters | {"limit": limit})]

@@ -32,6 +32,13 @@ _SAMPLES = f"""
     ) sample
     WHERE sample.size > 0
 """
+_IN_ONE_PASS = """
+    SELECT term, count(*) FROM (
+        SELECT term FROM memory_posting WHERE team_id = %(team)s
+        AND namespace_id = ANY(%(namespaces)s::bigint[]) AND term = ANY(%(terms)s::bigint[])
+        LIMIT %(most)s
+    ) postings GROUP BY term
+"""
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,11 @@ class Statistics:
 def gather(scope: Scope, terms: Sequence[int]) -> Statistics:
     counts: Counter[int] = Counter()
     parameters = scope.parameters | {"terms": sql.array({EVERY_PASSAGE, *terms})}
+    if scope.is_wide:
+        most = scope.worth_one_pass(1 + len(terms))
+        exact = Counter(dict(sql.fetch(_IN_ONE_PASS, parameters | {"most": most})))
+        if exact.total() < most:
+            return Statistics(exact)
     for term, size, last in sql.fetch(_SAMPLES, parameters):
         estimate = (SAMPLE - 1) * DRAWS // (last + 1)
         counts[term] += size if size < SAMPLE else max(size, estimate)
