@@ -17,6 +17,7 @@ from accounts import audit, keys, members
 from accounts.authentication import principal_of_member
 from accounts.base.errors import Conflict, Forbidden, NotFound
 from accounts.base.inputs import Email, Input
+from accounts.base.paging import Results
 from accounts.models import AuditEntry, Invitation, Membership, User
 from accounts.plans import throttling
 from accounts.principal import Principal, Role
@@ -48,8 +49,8 @@ class Invited(InvitationDetails):
     mailed: bool
 
 
-class InvitationList(BaseModel):
-    results: list[InvitationDetails]
+class InvitationList(Results[InvitationDetails]):
+    pass
 
 
 def invite(principal: Principal, new: NewInvitation) -> Invited:

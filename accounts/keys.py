@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from accounts import audit
 from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound
 from accounts.base.inputs import Input, Instant, label
+from accounts.base.paging import Results
 from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
@@ -48,8 +49,8 @@ class IssuedKey(KeyDetails):
     secret: str = Field(description="Shown once; only its digest is stored.")
 
 
-class KeyList(BaseModel):
-    results: list[KeyDetails]
+class KeyList(Results[KeyDetails]):
+    pass
 
 
 def digest_of(secret: str) -> str:

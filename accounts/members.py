@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from accounts import audit, keys
 from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound, QuotaFull
 from accounts.base.inputs import Email, Input
+from accounts.base.paging import Results
 from accounts.keys import KeyDetails
 from accounts.models import Membership, Team, User
 from accounts.oauth import connections
@@ -34,8 +35,8 @@ class Member(BaseModel):
     joined_at: datetime
 
 
-class MemberList(BaseModel):
-    results: list[Member]
+class MemberList(Results[Member]):
+    pass
 
 
 class Departure(Member):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from accounts import audit, keys
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
+from accounts.base.paging import Results
 from accounts.models import Membership, RefreshToken
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal, Scope
@@ -42,8 +43,8 @@ class Connection(BaseModel):
     last_used_at: datetime
 
 
-class ConnectionList(BaseModel):
-    results: list[Connection]
+class ConnectionList(Results[Connection]):
+    pass
 
 
 def consent(principal: Principal, choice: Choice, client_id: int, asked: list[str]) -> Consent:

@@ -4,20 +4,20 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
+from accounts.base.paging import Page
 from accounts.namespace_names import EVERY, NamespaceOrEvery
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from ingest.jobs import import_reports
 from ingest.jobs.import_reports import ImportReport
 from ingest.models import Import, Job, JobStatus
 from memory import access
-from memory.access import namespaces
-from memory.graph.concepts import readable_mentions
+from memory.access.visibility import Sight, readable_mentions
 from memory.kinds import Kind
 from memory.text import fields
 
@@ -79,9 +79,8 @@ class JobReport(JobSummary):
     imported: ImportReport | None = Field(description="For an import, what became of its rows.")
 
 
-class JobPage(BaseModel):
-    results: list[JobSummary]
-    next_cursor: UUID | None
+class JobPage(Page[JobSummary]):
+    pass
 
 
 def get_job(principal: Principal, job_id: UUID) -> JobReport:
@@ -101,16 +100,17 @@ def list_jobs(principal: Principal, listing: JobListing) -> JobPage:
             jobs = jobs.filter(status=listing.status)
         if listing.cursor:
             jobs = jobs.filter(document__uuid__lt=listing.cursor)
-        found = [summary(job) for job in jobs[: listing.limit + 1]]
-    results = found[: listing.limit]
-    return JobPage(results=results, next_cursor=results[-1].id if found != results else None)
+        return JobPage.of(
+            jobs[: listing.limit + 1],
+            listing.limit,
+            cursor=lambda job: job.document.uuid,
+            show=lambda rows: map(summary, rows),
+        )
 
 
 def visible_jobs(principal: Principal, namespace: str = EVERY) -> QuerySet[Job]:
-    spaces = namespaces.readable(principal, [namespace], field="namespace")
-    jobs = Job.objects.filter(document__namespace_id__in=[space.id for space in spaces])
-    if Scope.ADMIN not in principal.scopes:
-        jobs = jobs.filter(Q(document__approved=True) | Q(document__actor=principal.actor))
+    sight = Sight.of(principal, [namespace], reviewing=True, field="namespace")
+    jobs = Job.objects.filter(sight.document("document__"))
     return jobs.select_related("document__namespace", "document__session", "imported")
 
 

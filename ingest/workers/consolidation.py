@@ -15,6 +15,7 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from ingest.extraction import Statement, extract
 from memory.access import namespaces
+from memory.access.visibility import ANYONE, MEMORY
 from memory.changes import pairs
 from memory.changes.history import Change
 from memory.kinds import Kind
@@ -97,7 +98,8 @@ def _earlier_repeats(engram: Engram, vector: Vector) -> list[Engram]:
         return []
     scope = Scope(engram.team_id, [engram.namespace_id]).where_usually(
         "e.kind = 'episode' AND e.status IN ('active', 'archived')"
-        " AND NOT e.held AND e.id < %(own)s",
+        f" AND {MEMORY.sql('e')} AND e.id < %(own)s",
+        **ANYONE.parameters,
         own=engram.id,
     )
     hits = vectors.nearest(scope, vector, NEAREST, at_least=RECURS_COSINE)

@@ -1,37 +1,31 @@
-"""The only ways to get at engrams on a caller's behalf. Call these inside the team."""
+"""Find and lock memories on a caller's behalf. Call these inside the team."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from accounts.base.errors import NotFound
-from accounts.namespace_names import EVERY
 from accounts.principal import Principal, Scope
 from memory.access import namespaces
+from memory.access.visibility import visible
 from memory.models import Engram, Namespace
 
 
-def visible(
-    principal: Principal, names: Sequence[str] | None = (EVERY,), *, field: str = "namespaces"
-) -> QuerySet[Engram]:
-    """In any status. What was never approved shows only to its author and to reviewers."""
-    in_reach = [space.id for space in namespaces.readable(principal, names, field=field)]
-    engrams = Engram.objects.filter(team_id=principal.team_id, namespace_id__in=in_reach)
-    if Scope.ADMIN in principal.scopes:
-        return engrams
-    return engrams.filter(Q(held=False) | Q(actor=principal.actor))
-
-
 def find(principal: Principal, memory_id: UUID, *, lock: bool = False) -> Engram:
-    engrams = visible(principal)
-    return all_of(locked(engrams) if lock else engrams, [memory_id], "id")[0]
+    return all_of(to_change(principal) if lock else visible(principal), [memory_id], "id")[0]
+
+
+def to_change(principal: Principal) -> QuerySet[Engram]:
+    """Rows that are read from this are locked. First any merge or move ends, so none is missed."""
+    namespaces.hold_still(principal.team_id)
+    return locked(visible(principal))
 
 
 def lock(principal: Principal, memory_ids: Sequence[UUID], *, field: str = "id") -> list[Engram]:
     """Memories that the caller may change, locked until the transaction ends."""
     principal.require(Scope.WRITE, "change a memory")
-    engrams = all_of(locked(visible(principal)), memory_ids, field)
+    engrams = all_of(to_change(principal), memory_ids, field)
     for engram in engrams:
         if engram.pinned:
             require_pinning(principal, engram.namespace, "change a pinned team memory", field)

@@ -1,17 +1,20 @@
 """The quota of memories, with no counter that writers would queue on.
 
 Upkeep counts each team's memories. A write adds those that are newer than that count, which can
-only overestimate, and counts them all only when the sum leaves no room. Writes that run at the same
-moment do not see each other, so together they may pass the quota by a little.
+only overestimate, and counts them all only when the sum leaves no room. Near the quota, batches
+take turns. Single writes never wait, so those of one moment may each pass it by one.
 """
 
 from uuid import UUID
 
-from accounts.base import sql
+from accounts.base import locks, sql
 from accounts.base.errors import QuotaFull
 from accounts.models import Team
 from accounts.tenancy import enter_team
 from memory.models import Engram, Status
+
+NEAR = 10_000
+"""More than all the batches of one team that can be under way at once."""
 
 _QUOTA_AND_ESTIMATE = """
     SELECT p.memories, t.memories_counted + (
@@ -26,7 +29,10 @@ _QUOTA_AND_ESTIMATE = """
 def require_room(team_id: int, adding: int) -> None:
     """Call this inside the team, before inserting."""
     for quota, estimate in sql.fetch(_QUOTA_AND_ESTIMATE, [UUID(int=0), team_id]) if adding else []:
-        if estimate + adding > quota and stored(team_id) + adding > quota:
+        takes_turns = adding > 1 and estimate + adding + NEAR > quota
+        if takes_turns:
+            locks.take(locks.OfTeam.MEMORY_QUOTA, team_id)
+        if (takes_turns or estimate + adding > quota) and stored(team_id) + adding > quota:
             raise QuotaFull(
                 f"The team's plan holds {quota:,} memories, and has no room for {adding:,} more. "
                 "Forget some, or change the plan."

@@ -11,6 +11,7 @@ from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
 from memory.access import namespaces
+from memory.access.visibility import readable_mentions
 from memory.changes.history import RETIRED, Change
 from memory.erasure import forgetting
 from memory.graph import concepts, labels
@@ -50,7 +51,7 @@ def forget_entity(principal: Principal, entity: str) -> forgetting.Removal:
 def find_subject(principal: Principal, name: str) -> Subject | None:
     """By its exact name in any case, or else by the shortest name that holds this one."""
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal, None).order_by(Length("label"), "id")
+        mentions = readable_mentions(principal, None).order_by(Length("label"), "id")
         engrams = _live(principal).order_by(Length("entity"), "id")
         for by_label, by_entity in [
             (Q(key=labels.key_of(name)), Q(entity__iexact=name)),
@@ -74,7 +75,7 @@ def versions_about(principal: Principal, concept_or_memory: UUID) -> list[Memory
     """In any status and oldest first, with all that they replaced and were replaced by."""
     with enter_team(principal.team_id):
         visible = access.visible(principal, None)
-        mentions = concepts.readable_mentions(principal, None)
+        mentions = readable_mentions(principal, None)
         name = concepts.names_of(mentions, [concept_or_memory]).get(concept_or_memory, "")
         about = _naming(visible, Subject(name, concept_or_memory))
         reached = about | visible.filter(uuid=concept_or_memory)

@@ -13,7 +13,7 @@ from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal, Scope, signature
 from accounts.tenancy import enter_team
 from memory import access
-from memory.access import namespaces
+from memory.access.visibility import readable_mentions
 from memory.dialects.labelling import remember_labelled
 from memory.graph import concepts, labels, linking, walking
 from memory.kinds import Kind
@@ -55,7 +55,7 @@ class _Quoted:
 
 def get_profile(principal: Principal, concept_id: UUID, hops: int = 1) -> Profile:
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal)
+        mentions = readable_mentions(principal)
         details = concepts.details(mentions, concept_id)
         links = walking.links_of(mentions, [concept_id])
         outgoing = [link for link in links if link.source == concept_id]
@@ -76,7 +76,7 @@ def get_profile(principal: Principal, concept_id: UUID, hops: int = 1) -> Profil
 def get_lifetime(principal: Principal, concept_id: UUID, limit: int, offset: int) -> Lifetime:
     """Its evidence, oldest first."""
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal)
+        mentions = readable_mentions(principal)
         label = concepts.details(mentions, concept_id).label
         own = mentions.filter(concept_id=concept_id).exclude(quotes=[])
         oldest = own.select_related(*concepts.OF_EVIDENCE).order_by("epoch", "id")[: offset + limit]
@@ -91,7 +91,7 @@ def add_evidence(principal: Principal, concept_id: UUID, text: str) -> Written:
     """It is saved as a memory about the concept, and kept private if the concept is."""
     principal.require(Scope.WRITE, "add evidence")
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal).filter(concept_id=concept_id)
+        mentions = readable_mentions(principal).filter(concept_id=concept_id)
         label = concepts.details(mentions, concept_id).label
         is_shared = mentions.filter(namespace__owner=None).exists()
     new = {"text": text, "entity": label, "kind": Kind.FACT}
@@ -99,7 +99,6 @@ def add_evidence(principal: Principal, concept_id: UUID, text: str) -> Written:
         principal, NewMemory.parse(new | {"namespace": None if is_shared else PRIVATE})
     )
     with enter_team(principal.team_id):  # Now, so that the caller need not wait for a worker.
-        namespaces.hold_still(principal.team_id)
         engram = access.find(principal, written.id, lock=True)
         source = linking.Source(
             principal.team_id,

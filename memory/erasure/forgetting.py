@@ -14,6 +14,7 @@ from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
+from memory.access import namespaces
 from memory.changes.history import RETIRED, Change
 from memory.kinds import Kind
 from memory.models import Engram, Namespace, Status
@@ -81,6 +82,7 @@ def forget_many(principal: Principal, request: Forgetting) -> Forgotten:
     if not request.model_fields_set - {"confirm"}:
         raise Invalid('Give a filter, or "*" to mean every namespace.', field="namespace")
     with enter_team(principal.team_id):
+        namespaces.hold_still(principal.team_id)
         matching = _matching(principal, request)
         own = _forgettable(principal, matching).order_by("uuid")
         if request.confirm:  # What was written after the preview was not seen, and stays.
@@ -104,6 +106,7 @@ def forget_own(
     change: Change, engrams: QuerySet[Engram], namespace_id: int | None = None
 ) -> Removal:
     """With no preview, even an admin reaches only their own. Call this inside the team."""
+    namespaces.hold_still(change.principal.team_id)
     standing = engrams.exclude(status__in=RETIRED)
     within = standing.filter(namespace_id=namespace_id) if namespace_id else standing
     ids = sorted(_own(change.principal, within).values_list("id", flat=True))

@@ -1,23 +1,23 @@
 """Read concepts. A caller sees only what the mentions that they may read support."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, F, Func, IntegerField, Max, Q, QuerySet, Sum, Value
+from django.db.models import Count, F, Func, IntegerField, Max, QuerySet, Sum, Value
 from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
-from accounts.base import sql
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
-from accounts.namespace_names import EVERY, NamespaceOrEvery
+from accounts.base.paging import Results
+from accounts.namespace_names import NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.access import namespaces
+from memory.access.visibility import readable_mentions
 from memory.graph import labels, meanings
-from memory.models import Mention, Status
+from memory.models import Mention
 from memory.models.graph import SignsField
 from memory.text import fields
 from memory.text.encoding import get_encoder
@@ -47,8 +47,8 @@ class ConceptSummary(ConceptName):
     similarity: float | None = None
 
 
-class ConceptList(BaseModel):
-    results: list[ConceptSummary]
+class ConceptList(Results[ConceptSummary]):
+    pass
 
 
 class Evidence(BaseModel):
@@ -78,24 +78,8 @@ class Ontology(BaseModel):
     epoch: int
 
 
-class OntologyList(BaseModel):
-    results: list[Ontology]
-
-
-def readable_mentions(
-    principal: Principal, names: Sequence[str] | None = (EVERY,)
-) -> QuerySet[Mention]:
-    """Call this inside the team."""
-    own_pending = Q(engram__status=Status.PENDING, engram__actor=principal.actor)
-    return Mention.objects.filter(
-        Q(engram__status=Status.ACTIVE)
-        | own_pending
-        | Q(document__approved=True)
-        | Q(document__actor=principal.actor),
-        sql.among("namespace_id", namespaces.readable_ids(principal, names)),
-        team_id=principal.team_id,
-        epoch__isnull=False,
-    )
+class OntologyList(Results[Ontology]):
+    pass
 
 
 def list_concepts(principal: Principal, listing: ConceptListing) -> ConceptList:

@@ -9,6 +9,7 @@ from accounts.base.errors import Invalid, NotFound
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access.namespaces import NamespaceNames
+from memory.access.visibility import readable_mentions
 from memory.graph import concepts, walking
 from memory.models import Mention
 from memory.text import fields
@@ -35,7 +36,7 @@ def explore(principal: Principal, request: ExploreRequest) -> Exploration:
     if request.to and not request.concept:
         raise Invalid("A path needs a start; give concept as well as to.", field="concept")
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal, request.namespaces)
+        mentions = readable_mentions(principal, request.namespaces)
         if request.concept:
             return _from_concept(mentions, resolve(mentions, request.concept, "concept"), request)
         if request.ontology:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from accounts.base import sql
+from accounts.base import locks, sql
 from memory.kinds import Kind
 from memory.models import Concept, Engram, Mention
 
@@ -26,7 +26,7 @@ def relink(engram: Engram) -> None:
 
 def lock_graph(team_id: int) -> None:
     """One writer at a time adds or removes a team's concepts, so that no twins are made."""
-    sql.execute("SELECT pg_advisory_xact_lock(1, %s::int)", [team_id])
+    locks.take(locks.OfTeam.GRAPH, team_id)
 
 
 def remove_mentions(mentions: QuerySet[Mention]) -> None:

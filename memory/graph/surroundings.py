@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
+from memory.access.visibility import readable_mentions
 from memory.graph import concepts, walking
 
 NEIGHBOURS = 16
@@ -20,7 +21,7 @@ class Surroundings(BaseModel):
 
 def get_surroundings(principal: Principal, concept_id: UUID) -> Surroundings:
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal)
+        mentions = readable_mentions(principal)
         concept = concepts.details(mentions, concept_id)
         graph = walking.neighbours(mentions, concept_id, 2, NEIGHBOURS)
         theirs = mentions.filter(concept_id__in=[node.id for node in graph.concepts])

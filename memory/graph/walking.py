@@ -12,7 +12,8 @@ from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.graph.concepts import ConceptName, names_of, readable_mentions
+from memory.access.visibility import readable_mentions
+from memory.graph.concepts import ConceptName, names_of
 from memory.models import Edge, Mention
 from memory.text import fields
 

@@ -9,6 +9,7 @@ from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
+from memory.access.visibility import MEMORY, Viewer
 from memory.changes.history import Change
 from memory.kinds import Kind
 from memory.lifecycle import trees
@@ -58,7 +59,7 @@ def _flag_stale(change: Change, namespace_id: int, before: Files, now: Files) ->
     ):
         if files := [path for path in paths_in(engram.text) if _has_changed(path, before, now)]:
             change.raise_flag(engram, Flag.Reason.STALE, details={"files": files})
-            if not engram.held or engram.actor == change.principal.actor:
+            if MEMORY.shows(Viewer(change.principal.actor), engram):
                 stale.append(StaleMemory(id=engram.uuid, files=files))
     return stale
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from accounts.base.paging import Results
 from accounts.namespace_names import EVERY
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -23,8 +24,8 @@ class Run(BaseModel):
     counts: dict[str, int] = Field(description="In the namespaces that you may read.")
 
 
-class Runs(BaseModel):
-    results: list[Run]
+class Runs(Results[Run]):
+    pass
 
 
 def record(team_id: int, task: str, counts: Mapping[int, Counter[str]]) -> None:

@@ -16,6 +16,7 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
 from memory.access import quota
+from memory.access.namespaces import hold_still
 from memory.changes.history import Change
 from memory.erasure import purging
 from memory.graph.queue import remove_mentions
@@ -155,6 +156,9 @@ def _remove_documents(namespace: Namespace, which: Q) -> None:
 def _purge(namespace: Namespace, engrams: QuerySet[Engram], *, may_return: bool = False) -> int:
     def purge(ids: Sequence[int]) -> int:
         with enter_team(namespace.team_id):
+            hold_still(namespace.team_id)
+            sources = Document.objects.filter(id__in=engrams.filter(id__in=ids).values("document"))
+            list(sources.order_by("id").select_for_update(no_key=True).values_list("id"))
             if batch := list(access.locked(engrams.filter(id__in=ids))):
                 purging.purge_on_schedule(namespace, batch, may_return=may_return)
         return len(batch)

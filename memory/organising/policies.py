@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from accounts import audit
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
+from accounts.base.paging import Results
 from accounts.namespace_names import EVERY, PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
@@ -48,8 +49,8 @@ class NamespaceDetails(BaseModel):
     created_at: datetime
 
 
-class NamespaceList(BaseModel):
-    results: list[NamespaceDetails]
+class NamespaceList(Results[NamespaceDetails]):
+    pass
 
 
 def list_namespaces(principal: Principal) -> NamespaceList:

@@ -108,6 +108,7 @@ def move(principal: Principal, request: Relocation) -> Changed:
     principal.require(Scope.ADMIN, "move memories")
     request, _ = scrub(request)
     with enter_team(principal.team_id), Change(principal, "moved") as change:
+        namespaces.hold_still(principal.team_id, to_reorganise=True)
         target = namespaces.writable(principal, request.namespace)
         engrams = access.lock(principal, request.ids, field="ids")
         if target.is_private or any(engram.namespace.is_private for engram in engrams):

@@ -2,9 +2,8 @@
 
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from accounts.base.inputs import Input
+from accounts.base.paging import Page
 from accounts.namespace_names import NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -27,9 +26,8 @@ class MemoryListing(Input):
     cursor: UUID | None = None
 
 
-class MemoryPage(BaseModel):
-    results: list[Memory]
-    next_cursor: UUID | None
+class MemoryPage(Page[Memory]):
+    pass
 
 
 def get_memory(principal: Principal, memory_id: UUID) -> Memory:
@@ -38,7 +36,7 @@ def get_memory(principal: Principal, memory_id: UUID) -> Memory:
 
 
 def list_memories(principal: Principal, listing: MemoryListing) -> MemoryPage:
-    """Newest first. The cursor is a unique id, so no row is skipped or seen twice."""
+    """Newest first."""
     names = [listing.namespace] if listing.namespace else None
     filters = {
         "status__in": [listing.status] if listing.status else LIVE,
@@ -51,7 +49,9 @@ def list_memories(principal: Principal, listing: MemoryListing) -> MemoryPage:
     with enter_team(principal.team_id):
         engrams = access.visible(principal, names, field="namespace")
         engrams = engrams.filter(**{name: value for name, value in filters.items() if value})
-        ids = list(engrams.order_by("-uuid").values_list("id", flat=True)[: listing.limit + 1])
-        results = records.load(principal, ids[: listing.limit])
-    more = len(ids) > listing.limit and results
-    return MemoryPage(results=results, next_cursor=results[-1].id if more else None)
+        return MemoryPage.of(
+            engrams.order_by("-uuid").values_list("uuid", "id")[: listing.limit + 1],
+            listing.limit,
+            cursor=lambda row: row[0],
+            show=lambda rows: records.load(principal, [one for _, one in rows]),
+        )

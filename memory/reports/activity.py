@@ -3,15 +3,14 @@
 from datetime import datetime
 from typing import Annotated
 
-from django.db.models import F, Q
+from django.db.models import F
 from pydantic import BaseModel, Field
 
 from accounts.base.inputs import Input
-from accounts.namespace_names import EVERY
-from accounts.principal import Principal, Scope
+from accounts.base.paging import Page
+from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.access import namespaces
-from memory.models import Namespace, Session
+from memory.access.visibility import Sight
 
 PAGE = 30
 
@@ -32,25 +31,20 @@ class SessionSummary(BaseModel):
     ended_at: datetime | None
 
 
-class SessionPage(BaseModel):
-    results: list[SessionSummary]
-    next_cursor: int | None
+class SessionPage(Page[SessionSummary]):
+    pass
 
 
 def list_sessions(principal: Principal, listing: SessionListing) -> SessionPage:
-    """Newest first. Under review a summary is unapproved text, so only admins see others'."""
+    """Newest first."""
     with enter_team(principal.team_id):
-        in_reach = namespaces.readable_ids(principal, [EVERY])
-        sessions = Session.objects.filter(team_id=principal.team_id, namespace_id__in=in_reach)
-        if Scope.ADMIN not in principal.scopes:
-            in_the_open = Q(namespace__review=Namespace.Review.OPEN)
-            in_the_open &= ~Q(document__approved=False)
-            sessions = sessions.filter(in_the_open | Q(actor=principal.actor))
+        sessions = Sight.of(principal, reviewing=True).sessions()
         if listing.cursor:
             sessions = sessions.filter(id__lt=listing.cursor)
         named = sessions.annotate(namespace_name=F("namespace__name"), author=F("user__email"))
-        rows = list(named.order_by("-id")[: PAGE + 1])
-    return SessionPage(
-        results=[SessionSummary.model_validate(row, from_attributes=True) for row in rows[:PAGE]],
-        next_cursor=rows[PAGE - 1].id if len(rows) > PAGE else None,
-    )
+        return SessionPage.of(
+            named.order_by("-id").values("id", *SessionSummary.model_fields)[: PAGE + 1],
+            PAGE,
+            cursor=lambda row: row["id"],
+            show=lambda rows: map(SessionSummary.model_validate, rows),
+        )

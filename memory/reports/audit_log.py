@@ -1,5 +1,6 @@
 """Read who changed the team itself. Entries hold ids, which get their present names here."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -8,6 +9,7 @@ from django.db.models import F
 from pydantic import BaseModel, Field
 
 from accounts.base.inputs import Input
+from accounts.base.paging import Page
 from accounts.models import ApiKey, Application, AuditEntry, User
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -37,9 +39,8 @@ class Entry(BaseModel):
     at: datetime
 
 
-class AuditPage(BaseModel):
-    results: list[Entry]
-    next_cursor: int | None
+class AuditPage(Page[Entry]):
+    pass
 
 
 def list_entries(principal: Principal, listing: AuditListing) -> AuditPage:
@@ -48,17 +49,16 @@ def list_entries(principal: Principal, listing: AuditListing) -> AuditPage:
         entries = AuditEntry.objects.filter(team_id=principal.team_id).order_by("-id")
         if listing.cursor:
             entries = entries.filter(id__lt=listing.cursor)
-        rows = list(entries.annotate(author=F("user__email"))[: listing.limit + 1])
-        page = [Entry.model_validate(row, from_attributes=True) for row in rows[: listing.limit]]
-        _name_targets(page)
-    more = len(rows) > listing.limit
-    return AuditPage(results=page, next_cursor=rows[listing.limit - 1].id if more else None)
+        rows = entries.annotate(author=F("user__email"))[: listing.limit + 1]
+        return AuditPage.of(rows, listing.limit, cursor=lambda row: row.id, show=_named)
 
 
-def _name_targets(entries: list[Entry]) -> None:
+def _named(rows: Sequence[AuditEntry]) -> list[Entry]:
+    entries = [Entry.model_validate(row, from_attributes=True) for row in rows]
     for subject, (model, field) in _NAMED_BY.items():
         about = [entry for entry in entries if entry.action.startswith(f"{subject}.")]
         found = model.objects.filter(id__in=[entry.target for entry in about])
         names = {str(row_id): name for row_id, name in found.values_list("id", field)}
         for entry in about:
             entry.target_name = names.get(entry.target)
+    return entries

@@ -7,11 +7,11 @@ from django.db.models import F
 from django.utils import timezone
 from pydantic import BaseModel
 
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
-from memory.access import namespaces
-from memory.graph.concepts import ConceptName, readable_mentions
+from memory.access.visibility import Sight, readable_mentions
+from memory.graph.concepts import ConceptName
 from memory.models import ActiveDay, Engram, Reinforcement, Strength
 from memory.strength import curve
 
@@ -64,11 +64,9 @@ def get_provenance(principal: Principal, memory_id: UUID) -> Provenance:
 
 def _quote(principal: Principal, engram: Engram) -> Quote | None:
     """A memory can be moved or approved without its document, which then stays out of sight."""
-    document = engram.document
-    if document is None or document.namespace_id not in namespaces.readable_ids(principal, ["*"]):
-        return None
-    is_own = document.actor == principal.actor
-    if not (document.approved or is_own or Scope.ADMIN in principal.scopes):
+    documents = Sight.of(principal, reviewing=True).documents()
+    document = documents.filter(id=engram.document_id or 0).first()
+    if document is None:
         return None
     first = engram.versions.filter(number=1).first()
     text = first.content["text"] if first else engram.text

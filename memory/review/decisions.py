@@ -13,7 +13,6 @@ from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
-from memory.access import namespaces
 from memory.changes import proposing
 from memory.changes.history import CONTENT_FIELDS, Change, typed
 from memory.changes.pairs import PAIR_REASONS
@@ -60,7 +59,7 @@ class Changed(BaseModel):
 def decide(principal: Principal, decision: Decision) -> Changed:
     principal.require(Scope.WRITE, "review")
     with enter_team(principal.team_id), Change(principal, decision.action) as change:
-        engrams = access.all_of(access.locked(access.visible(principal)), decision.ids, "ids")
+        engrams = access.all_of(access.to_change(principal), decision.ids, "ids")
         _require_live(engrams, "ids")
         if decision.action != "confirm":
             _require_reviewer(principal, engrams)
@@ -92,7 +91,6 @@ def promote(principal: Principal, request: Relocation) -> Changed:
     if request.namespace == PRIVATE:
         raise Invalid("Name a team namespace.", field="namespace")
     with enter_team(principal.team_id):
-        namespaces.hold_still(principal.team_id)
         private = access.lock(principal, request.ids, field="ids")
         _require_live(private, "ids")
         if not all(engram.namespace.is_private for engram in private):

@@ -10,10 +10,12 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.base.inputs import Input
+from accounts.base.paging import Page
 from accounts.namespace_names import EVERY, NamespaceOrEvery
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
+from memory.access.visibility import Viewer, shown_flag
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Flag, Origin, Status
 from memory.reading import records
@@ -71,17 +73,20 @@ class InboxItem(BaseModel):
         return bool(self.reasons & {"conflict", "duplicate"})
 
 
-class InboxPage(BaseModel):
-    results: list[InboxItem]
-    next_cursor: UUID | None
+class InboxPage(Page[InboxItem]):
+    pass
 
 
 def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
     with enter_team(principal.team_id):
-        ids, flags = _waiting(principal, listing, listing.limit + 1)
-        items = _items(principal, ids[: listing.limit], flags, _live(principal, listing))
-    more = len(ids) > listing.limit and items
-    return InboxPage(results=items, next_cursor=items[-1].memory.id if more else None)
+        found, flags = _waiting(principal, listing, listing.limit + 1)
+        live = _live(principal, listing)
+        return InboxPage.of(
+            found,
+            listing.limit,
+            cursor=lambda row: row[0],
+            show=lambda rows: _items(principal, [one for _, one in rows], flags, live),
+        )
 
 
 def count_waiting(principal: Principal, *, up_to: int) -> int:
@@ -102,9 +107,7 @@ def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
     """A doubt about a pair lasts while both stand in one namespace."""
     pair_stands = Q(other__in=live, other__namespace=F("engram__namespace"))
     flags = Flag.objects.filter(Q(other=None) | pair_stands, settled_at=None)
-    if Scope.ADMIN in principal.scopes:
-        return flags
-    return flags.filter(~Q(reason=Flag.Reason.PROPOSED) | Q(details__actor=principal.actor))
+    return flags.filter(shown_flag(Viewer.of(principal, reviewing=True)))
 
 
 def _live(principal: Principal, listing: InboxListing) -> QuerySet[Engram]:
@@ -114,7 +117,7 @@ def _live(principal: Principal, listing: InboxListing) -> QuerySet[Engram]:
 
 def _waiting(
     principal: Principal, listing: InboxListing, most: int
-) -> tuple[list[int], QuerySet[Flag]]:
+) -> tuple[list[tuple[UUID, int]], QuerySet[Flag]]:
     """The newest ids, and the flags that count. Each reason has an index, so each is read apart."""
     live = _live(principal, listing)
     flags = _open_flags(principal, live)
@@ -134,7 +137,7 @@ def _waiting(
     found: dict[UUID, int] = {}
     for which in [*reasons, Q(id__in=flagged.values("engram_id"))]:
         found |= live.filter(which).order_by("-uuid").values_list("uuid", "id")[:most]
-    return [found[one] for one in sorted(found, reverse=True)[:most]], flags
+    return sorted(found.items(), reverse=True)[:most], flags
 
 
 def _plain_lessons(live: QuerySet[Engram], flags: QuerySet[Flag]) -> QuerySet[Engram]:

@@ -1,10 +1,9 @@
 """Search the text of ingested documents, which recall leaves alone unless it is asked."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
@@ -13,11 +12,11 @@ from pydantic import BaseModel, Field
 from accounts.base import sql
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
-from accounts.namespace_names import EVERY
+from accounts.base.paging import Results
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.access import namespaces
 from memory.access.namespaces import NamespaceNames
+from memory.access.visibility import readable_documents
 from memory.models import Document, Excerpt
 from memory.sources import ranking
 from memory.text import fields
@@ -48,25 +47,19 @@ class SourcePassage(BaseModel):
     namespace: str
 
 
-class SourcePassages(BaseModel):
-    results: list[SourcePassage]
+class SourcePassages(Results[SourcePassage]):
+    pass
 
 
 def search_sources(principal: Principal, search: SourceSearch) -> SourcePassages:
     with enter_team(principal.team_id):
-        documents = readable(principal, search.namespaces)
+        documents = readable_documents(principal, search.namespaces)
         if search.ontology:
             documents = documents.filter(ontology=search.ontology)
         return SourcePassages(results=best_passages(documents, search.query, search.limit))
 
 
-def readable(principal: Principal, names: Sequence[str] | None) -> QuerySet[Document]:
-    return Document.objects.filter(
-        Q(approved=True) | Q(actor=principal.actor),
-        team_id=principal.team_id,
-        namespace_id__in=namespaces.readable_ids(principal, names),
-        epoch__isnull=False,
-    )
+readable = readable_documents
 
 
 def best_passages(
@@ -81,7 +74,7 @@ def best_passages(
 
 def get_passage(principal: Principal, passage_id: UUID) -> SourcePassage:
     with enter_team(principal.team_id):
-        excerpts = Excerpt.objects.filter(document__in=readable(principal, [EVERY]))
+        excerpts = Excerpt.objects.filter(document__in=readable_documents(principal))
         if excerpt := excerpts.filter(uuid=passage_id).first():
             return _as_passage(excerpt, 1)
     raise NotFound("There is no such passage; search the sources again.", field="passage")

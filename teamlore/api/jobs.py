@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
@@ -8,12 +7,12 @@ from ingest.documents.inputs import NewIngest
 from ingest.documents.submitting import Submitted, submit
 from ingest.jobs import control, reports
 from ingest.jobs.reports import JobReport
-from teamlore.api.endpoint import endpoint, next_page
+from teamlore.api.endpoint import endpoint
+from teamlore.api.paging import LinkedPage
 
 
-class JobList(BaseModel):
-    results: list[reports.JobSummary]
-    next: str | None
+class JobList(LinkedPage[reports.JobSummary]):
+    pass
 
 
 class IngestView(APIView):
@@ -27,8 +26,7 @@ class JobsView(APIView):
     @endpoint("list_jobs", {200: JobList}, query=reports.JobListing)
     def get(self, principal: Principal, listing: reports.JobListing) -> JobList:
         """List jobs, newest first."""
-        page = reports.list_jobs(principal, listing)
-        return JobList(results=page.results, next=next_page(self.request, page.next_cursor))
+        return JobList.of(reports.list_jobs(principal, listing), self.request)
 
 
 class JobView(APIView):

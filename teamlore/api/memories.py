@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
@@ -11,20 +10,19 @@ from memory.reading import timeline
 from memory.reading.listing import MemoryListing, get_memory, list_memories
 from memory.reading.records import Memory
 from memory.writing.keeping import Keeping, keep
-from teamlore.api.endpoint import endpoint, next_page
+from teamlore.api.endpoint import endpoint
+from teamlore.api.paging import LinkedPage
 
 
-class MemoryList(BaseModel):
-    results: list[Memory]
-    next: str | None
+class MemoryList(LinkedPage[Memory]):
+    pass
 
 
 class MemoriesView(APIView):
     @endpoint("list_memories", {200: MemoryList}, query=MemoryListing)
     def get(self, principal: Principal, listing: MemoryListing) -> MemoryList:
         """List memories, newest first. Without `status`, those in use: active and pending."""
-        page = list_memories(principal, listing)
-        return MemoryList(results=page.results, next=next_page(self.request, page.next_cursor))
+        return MemoryList.of(list_memories(principal, listing), self.request)
 
     @endpoint(
         "remember",

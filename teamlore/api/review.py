@@ -1,23 +1,21 @@
-from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
 from memory.review import decisions, inbox
 from memory.review.decisions import Changed, Decision, Relocation, Resolutions
-from teamlore.api.endpoint import endpoint, next_page
+from teamlore.api.endpoint import endpoint
+from teamlore.api.paging import LinkedPage
 
 
-class Inbox(BaseModel):
-    results: list[inbox.InboxItem]
-    next: str | None
+class Inbox(LinkedPage[inbox.InboxItem]):
+    pass
 
 
 class ReviewView(APIView):
     @endpoint("list_review", {200: Inbox}, query=inbox.InboxListing)
     def get(self, principal: Principal, listing: inbox.InboxListing) -> Inbox:
         """The memories that wait for a person, newest first, each with the reasons."""
-        page = inbox.list_inbox(principal, listing)
-        return Inbox(results=page.results, next=next_page(self.request, page.next_cursor))
+        return Inbox.of(inbox.list_inbox(principal, listing), self.request)
 
     @endpoint("review", {200: Changed}, body=Decision, idempotent=True)
     def post(self, principal: Principal, decision: Decision) -> Changed:

@@ -7,6 +7,7 @@ from accounts.base import sql
 from ingest.importing.storing.step import THERE_ALREADY, Step
 from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
+from memory.access.visibility import MEMORY, Viewer
 from memory.changes.history import Change, taken_back
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Origin
@@ -15,7 +16,7 @@ from memory.writing.duplicates import about_the_same
 Arrivals = Sequence[tuple[ImportRow, MemoryRecord, Engram]]
 
 # Events recur, so an episode repeats only one of the same time. Nothing of this import counts.
-_SAME_TEXT = """
+_SAME_TEXT = f"""
     SELECT new.number, e.id
     FROM unnest(%(namespaces)s::bigint[], %(texts)s::bigint[], %(times)s::timestamptz[],
                 %(episodes)s::bool[]) WITH ORDINALITY new(namespace, text, at, is_episode, number),
@@ -23,7 +24,7 @@ _SAME_TEXT = """
         SELECT id FROM memory_engram e
         WHERE team_id = %(team)s AND namespace_id = new.namespace AND fingerprint = new.text
         AND (kind = 'episode') = new.is_episode AND coalesce(occurred_at = new.at, true)
-        AND (NOT held OR actor = %(actor)s OR %(reviewer)s)
+        AND {MEMORY.sql("e")}
         AND NOT EXISTS (
             SELECT FROM ingest_importrow WHERE owner_id = %(import)s AND type = 'memory'
             AND outcome = 'created' AND target_id = e.id OFFSET 0
@@ -84,8 +85,7 @@ def _stored(step: Step, arrivals: Arrivals, place: dict[str, object]) -> dict[in
         "times": [
             at if is_episode else None for at, is_episode in zip(times, episodes, strict=True)
         ],
-        "actor": step.sender.actor,
-        "reviewer": step.imported.as_admin,
+        **Viewer.of(step.sender, reviewing=True).parameters,
         "import": step.imported.pk,
     }
     pairs = sql.fetch(_SAME_TEXT, parameters)

@@ -16,6 +16,7 @@ from ingest.interchange.records import (
 )
 from ingest.models import Job, JobStatus, Outcome
 from memory.access import namespaces
+from memory.access.visibility import Sight
 from memory.models import ActiveDay, Chunk, Document, Engram, Namespace, Session
 from memory.organising import policies
 from memory.sources import excerpts
@@ -96,9 +97,7 @@ def store_documents(step: Step, rows: Rows[DocumentRecord]) -> None:
     sessions = step.present(Session, "session", (record.session for _, record in rows))
     earlier = step.present(Document, "document", (record.continues for _, record in rows))
     for row, record, space in step.placed(rows):
-        same = Document.objects.filter(namespace_id=space.id, digest=record.digest)
-        if not step.imported.as_admin:
-            same = same.filter(approved=True) | same.filter(actor=step.sender.actor)
+        same = Sight(step.sender, [space], reviewing=True).documents().filter(digest=record.digest)
         if old := same.exclude(id__in=step.imported.created("document")).first():
             row.settle(Outcome.SKIPPED, THERE_ALREADY, old.id)
         elif step.dry_run:
@@ -120,7 +119,7 @@ def _document(step: Step, record: DocumentRecord, space: namespaces.Space) -> Do
         **record.model_dump(include={*DOCUMENT_FIELDS}),
         namespace_id=space.id,
         actor=step.actor(record.by, record.own, space),
-        words=sum(len(chunk.split()) for chunk in record.chunks),
+        words=sum(map(quotas.count_words, record.chunks)),
         approved=record.approved and not step.must_wait(space),
         created_at=record.created_at or timezone.now(),
     )

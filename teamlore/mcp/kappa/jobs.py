@@ -15,7 +15,7 @@ from ingest.documents.inputs import NewIngest
 from ingest.documents.steering import Approval
 from ingest.jobs import control, reports
 from ingest.models import JobStatus
-from memory.graph import provenance
+from memory.dialects import contributions
 from memory.text import fields
 from teamlore.mcp.dialect import present
 from teamlore.mcp.kappa.records import DEFAULT_FILENAME, count, inline, page, percent
@@ -132,7 +132,7 @@ def _sections(principal: Principal, job: reports.JobSummary) -> Iterator[str]:
 def _result(principal: Principal, job: reports.JobSummary) -> Json:
     if job.status != JobStatus.COMPLETED or job.type != "ingest":
         return {}
-    gave = provenance.of_document(principal, job.id)
+    gave = contributions.of_document(principal, job.id)
     return {
         "concepts_created": gave.new_concepts,
         "concepts_linked": gave.concepts - gave.new_concepts,

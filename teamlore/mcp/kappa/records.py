@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import AfterValidator, Field
 
 from accounts.principal import Principal
+from memory.dialects import contributions
 from memory.dialects.profiles import Profile
-from memory.graph import provenance
 from memory.graph.concepts import Evidence
 from memory.reading import wording
 from memory.text import fields
@@ -56,7 +56,7 @@ def source_of(principal: Principal, evidence: Evidence) -> tuple[str, int]:
     """Its source's id and paragraph. A memory is a source of one paragraph."""
     if evidence.job is None:
         return str(evidence.memory), 1
-    paragraph = provenance.chunk_quoted(principal, evidence.job, evidence.quote) + 1
+    paragraph = contributions.chunk_quoted(principal, evidence.job, evidence.quote) + 1
     return f"{evidence.job}{CHUNK}{paragraph}", paragraph
 
 

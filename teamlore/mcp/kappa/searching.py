@@ -7,8 +7,8 @@ from pydantic import Field
 
 from accounts.base.inputs import Input
 from accounts.principal import Principal
-from memory.dialects import profiles
-from memory.graph import concepts, provenance
+from memory.dialects import contributions, profiles
+from memory.graph import concepts
 from memory.sources import searching as passages
 from memory.text import fields
 from teamlore.mcp.kappa.records import (
@@ -80,7 +80,7 @@ def _passages(principal: Principal, request: Query) -> Iterator[str]:
         found = [one for at, one in enumerate(found) if one.job not in {o.job for o in found[:at]}]
     yield f"Found {len(found[request.window])} {request.type}"
     for number, passage in enumerate(found[request.window], start=request.offset + 1):
-        main = provenance.main_concepts(principal, passage.job)
+        main = contributions.main_concepts(principal, passage.job)
         yield from [
             f"\n## {number}. {inline(passage.filename or DEFAULT_FILENAME)}",
             f"Source ID: {passage.job}{CHUNK}{passage.chunk + 1}",

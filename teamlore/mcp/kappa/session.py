@@ -14,8 +14,8 @@ from accounts.principal import Principal
 from ingest.documents import steering
 from ingest.documents.inputs import NewIngest
 from memory.dialects import client_settings
+from memory.dialects.latest import latest_concepts
 from memory.graph.concepts import ConceptListing, ConceptSummary
-from memory.graph.latest import latest_concepts
 from memory.text import fields
 from teamlore.mcp.dialect import Connection
 from teamlore.mcp.kappa.records import DEFAULT_FILENAME, as_data, count, inline, page

@@ -8,7 +8,8 @@ from pydantic import Field
 from accounts.base.errors import NotFound
 from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal, signature
-from memory.graph import concepts, provenance
+from memory.dialects import contributions
+from memory.graph import concepts
 from memory.reading.listing import get_memory
 from memory.text import fields
 from teamlore.mcp.arguments import NoArguments
@@ -38,7 +39,7 @@ class OneSource(Input):
 
 def ontologies(principal: Principal, _: NoArguments) -> str:
     found = concepts.list_ontologies(principal).results
-    chunks = provenance.chunks_by_ontology(principal)
+    chunks = contributions.chunks_by_ontology(principal)
     return page(
         [
             "# Ontologies",
@@ -51,7 +52,7 @@ def ontologies(principal: Principal, _: NoArguments) -> str:
 
 
 def ontology(principal: Principal, one: OneOntology) -> str:
-    found = provenance.get_ontology(principal, one.ontology_name)
+    found = contributions.get_ontology(principal, one.ontology_name)
     return page(
         [
             f"# Ontology: {found.name}\n",
@@ -72,11 +73,11 @@ def ontology(principal: Principal, one: OneOntology) -> str:
 
 
 def epochs(principal: Principal, request: Epochs) -> str:
-    listing = provenance.EpochListing(
+    listing = contributions.EpochListing(
         since=request.since, until=request.until, actor=request.actor, below=request.cursor
     )
     wanted = request.limit + 1 if request.kind in (None, "ingestion") else 0
-    found = provenance.list_epochs(principal, listing, wanted)
+    found = contributions.list_epochs(principal, listing, wanted)
     shown = found[: request.limit]
     return page(
         [
@@ -98,7 +99,7 @@ def source(principal: Principal, one: OneSource) -> str:
     except ValueError:
         raise NotFound("There is no source with this id.", field="source_id") from None
     if number:
-        passage = provenance.get_passage(principal, origin_id, paragraph - 1)
+        passage = contributions.get_passage(principal, origin_id, paragraph - 1)
         document, text = passage.ontology, passage.text
     else:
         memory = get_memory(principal, origin_id)

@@ -8,11 +8,11 @@ from pydantic import Field
 from accounts.base.inputs import Input
 from accounts.principal import Principal
 from ingest.workers import on_demand
-from memory.dialects import entities
+from memory.dialects import entities, sessions
 from memory.dialects.labelling import remember_labelled
 from memory.kinds import Kind
 from memory.text import fields
-from memory.writing import NewMemory, remember, sessions
+from memory.writing import NewMemory, remember
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.dialect import notices
 from teamlore.mcp.pensyve.reading import NOT_FOUND

@@ -13,10 +13,10 @@ from accounts.base.inputs import Input, prose
 from accounts.principal import Principal, Scope
 from memory.dialects.labelling import refuse_secrets, remember_labelled
 from memory.dialects.likeness import most_alike
+from memory.dialects.sessions import OwnSession
 from memory.recall import Search
 from memory.text import fields
 from memory.writing import NewMemory, Written
-from memory.writing.sessions import OwnSession
 from teamlore.mcp.dialect import notices, present
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import EngramType, engram, kind_of

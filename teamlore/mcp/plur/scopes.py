@@ -10,11 +10,10 @@ from pydantic import AfterValidator, Field
 from accounts.base.inputs import label
 from accounts.namespace_names import DEFAULT, PRIVATE, normalise
 from accounts.principal import Principal
-from memory.dialects import browsing
+from memory.dialects import browsing, sessions
 from memory.kinds import Kind
 from memory.reading.records import Memory
 from memory.recall.selection import Label
-from memory.writing import sessions
 from teamlore.mcp.tools import Json
 
 GLOBAL = "global"

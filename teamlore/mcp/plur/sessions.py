@@ -9,12 +9,12 @@ from pydantic import AfterValidator, Field
 from accounts.base.errors import Invalid, NotFound
 from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
-from memory.dialects import browsing
+from memory.dialects import browsing, sessions
 from memory.dialects.labelling import refuse_secrets
 from memory.kinds import Kind
 from memory.recall.selection import Selection
 from memory.text import fields
-from memory.writing import NewMemory, Written, remember, sessions
+from memory.writing import NewMemory, Written, remember
 from teamlore.mcp.dialect import notices, present
 from teamlore.mcp.plur import injection, learning, scopes
 from teamlore.mcp.plur.records import episode

@@ -1,11 +1,12 @@
 """The latest concepts, for an agent that is about to start work."""
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
+from memory.access.visibility import ANYONE, DOCUMENT, MEMORY, readable_mentions
 from memory.graph import concepts
-from memory.models import Flag, Status
+from memory.models import Flag
 
 
 def latest_concepts(
@@ -13,12 +14,12 @@ def latest_concepts(
 ) -> list[concepts.ConceptSummary]:
     """Newest first. Half the places are kept for the caller's own, however busy the team is."""
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal, None)
+        mentions = readable_mentions(principal, None)
         if approved_only:
             disputes = Flag.objects.filter(
                 engram=OuterRef("engram"), reason=Flag.Reason.DISPUTED, settled_at=None
             )
-            approved = Q(document__approved=True) | Q(engram__status=Status.ACTIVE)
+            approved = MEMORY.q(ANYONE, "engram__") | DOCUMENT.q(ANYONE, "document__")
             mentions = mentions.filter(approved, ~Exists(disputes))
         if ontology:
             return concepts.recent(mentions.filter(ontology=ontology), limit)

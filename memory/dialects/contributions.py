@@ -8,10 +8,9 @@ from pydantic import BaseModel
 
 from accounts.base.errors import NotFound
 from accounts.base.inputs import EndInstant, Input, Instant
-from accounts.namespace_names import EVERY
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.access import namespaces
+from memory.access.visibility import readable_documents, readable_mentions
 from memory.graph import concepts
 from memory.models import Chunk, Document, Edge, Mention
 from memory.text import fields
@@ -63,7 +62,7 @@ class Epoch(BaseModel):
 
 def get_passage(principal: Principal, document_id: UUID, number: int) -> Passage:
     with enter_team(principal.team_id):
-        documents = _readable(principal, [EVERY]).filter(uuid=document_id)
+        documents = readable_documents(principal).filter(uuid=document_id)
         chunk = Chunk.objects.filter(document__in=documents, number=number).first()
         if chunk is None:
             raise NotFound("There is no source with this id.", field="source_id")
@@ -74,24 +73,24 @@ def get_passage(principal: Principal, document_id: UUID, number: int) -> Passage
 def chunk_quoted(principal: Principal, document_id: UUID, quote: str) -> int:
     """The number of the chunk that a quote is from."""
     with enter_team(principal.team_id):
-        documents = _readable(principal, [EVERY]).filter(uuid=document_id)
+        documents = readable_documents(principal).filter(uuid=document_id)
         chunks = Chunk.objects.filter(document__in=documents, text__contains=quote[:40])
         return chunks.order_by("number").values_list("number", flat=True).first() or 0
 
 
 def main_concepts(principal: Principal, document_id: UUID) -> list[concepts.ConceptName]:
     with enter_team(principal.team_id):
-        own = concepts.readable_mentions(principal).filter(document__uuid=document_id)
+        own = readable_mentions(principal).filter(document__uuid=document_id)
         salient = own.filter(is_alias=False).order_by("-salience", "id")[:MAX_CONCEPTS]
         return [concepts.ConceptName(id=one.concept_id, label=one.label) for one in salient]
 
 
 def of_document(principal: Principal, document_id: UUID) -> DocumentContribution:
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal)
+        mentions = readable_mentions(principal)
         own = mentions.filter(document__uuid=document_id, is_alias=False)
         earlier = mentions.filter(concept=OuterRef("concept"), id__lt=OuterRef("id"))
-        documents = _readable(principal, [EVERY]).filter(uuid=document_id)
+        documents = readable_documents(principal).filter(uuid=document_id)
         return DocumentContribution(
             **dict(_contribution(mentions, own, documents)),
             new_concepts=own.filter(~Exists(earlier)).count(),
@@ -100,8 +99,11 @@ def of_document(principal: Principal, document_id: UUID) -> DocumentContribution
 
 def get_ontology(principal: Principal, name: str) -> OntologyDetails:
     with enter_team(principal.team_id):
-        mentions = concepts.readable_mentions(principal, None)
-        own, documents = mentions.filter(ontology=name), _readable(principal).filter(ontology=name)
+        mentions = readable_mentions(principal, None)
+        own, documents = (
+            mentions.filter(ontology=name),
+            readable_documents(principal, None).filter(ontology=name),
+        )
         epochs = [rows.aggregate(latest=Max("epoch"))["latest"] for rows in (own, documents)]
         if epochs == [None, None]:
             raise NotFound("There is no ontology of this name.", field="ontology_name")
@@ -117,7 +119,9 @@ def get_ontology(principal: Principal, name: str) -> OntologyDetails:
 
 def chunks_by_ontology(principal: Principal) -> dict[str, int]:
     with enter_team(principal.team_id):
-        return dict(_readable(principal).values_list("ontology").annotate(Count("chunks")))
+        return dict(
+            readable_documents(principal, None).values_list("ontology").annotate(Count("chunks"))
+        )
 
 
 def list_epochs(principal: Principal, listing: EpochListing, limit: int) -> list[Epoch]:
@@ -128,7 +132,9 @@ def list_epochs(principal: Principal, listing: EpochListing, limit: int) -> list
         "epoch__lt": listing.below,
     }
     with enter_team(principal.team_id):
-        documents = _readable(principal).filter(**{k: v for k, v in given.items() if v})
+        documents = readable_documents(principal, None).filter(
+            **{k: v for k, v in given.items() if v}
+        )
         if listing.actor:
             documents = documents.filter(Q(user__email=listing.actor) | Q(client=listing.actor))
         rows = documents.order_by("-epoch").values_list(
@@ -138,14 +144,6 @@ def list_epochs(principal: Principal, listing: EpochListing, limit: int) -> list
             Epoch(number=number or 0, at=at, actor=email or client, ontology=ontology)
             for number, at, email, client, ontology in rows[:limit]
         ]
-
-
-def _readable(principal: Principal, names: list[str] | None = None) -> QuerySet[Document]:
-    return Document.objects.filter(
-        Q(approved=True) | Q(actor=principal.actor),
-        namespace_id__in=namespaces.readable_ids(principal, names),
-        epoch__isnull=False,
-    )
 
 
 def _contribution(
