@@ -8,6 +8,7 @@ import shutil
 import socket
 import threading
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import httpx2
 import pytest
@@ -21,6 +22,7 @@ from oauth2_provider.settings import oauth2_settings
 from ingest.models import Ticket
 from memory.models import UnlinkedEngram
 from memory.search import vectors
+from memory.text.encoding.encoder import Encoder
 from teamlore import demo
 from teamlore.local import servers
 from teamlore.local.supervisor import Supervisor
@@ -48,6 +50,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.quick)
     # They go first, so that no process is left with one when the other has finished.
     items.sort(key=lambda item: item.path.name not in SLOWEST)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_runs_once_for_each_text():
+    """Tests write the same texts again and again, and the model always answers alike."""
+    run = Encoder._run
+    kept = lru_cache(maxsize=4096)(lambda encoder, ids: run(encoder, list(ids)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Encoder, "_run", lambda encoder, ids: kept(encoder, tuple(ids)).copy())
+        yield
 
 
 @pytest.fixture(scope="session")
