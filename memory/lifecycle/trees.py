@@ -12,6 +12,7 @@ MAX_FILES = 500_000
 MAX_PATH_CHARS = 4096
 
 _ENTRY = re.compile(rb"\d{6} (?:blob|commit|tree) ([0-9a-f]{4,64})\t([^\t\0]+)")
+_ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abfnrtv"\\])')
 _HOW = "send the output of `git ls-tree -r HEAD`, with curl's --data-binary"
 
 
@@ -81,10 +82,7 @@ def _path(listed: bytes, line: int) -> str:
 def _unquote(path: bytes) -> str:
     """git puts a path with unusual bytes in quotes, with C's escapes."""
     if path.startswith(b'"') and path.endswith(b'"'):
-        path = re.sub(rb"\\([0-3][0-7]{2}|.)", _unescape, path[1:-1])
+        path = _ESCAPE.sub(
+            lambda one: one[0].decode("unicode_escape").encode("latin-1"), path[1:-1]
+        )
     return path.decode(errors="replace").replace("\0", "")
-
-
-def _unescape(escape: re.Match[bytes]) -> bytes:
-    code = escape[1]
-    return bytes([int(code, 8)]) if len(code) == 3 else {b"t": b"\t", b"n": b"\n"}.get(code, code)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from accounts.base.inputs import Input
+from accounts.base.json_size import refuse_too_many_parts
 from memory.text import fields
 
 _UNSET = (None, "", "null")
@@ -50,6 +51,7 @@ def _as_type(value: Any, declared: Mapping[str, Any]) -> Any:
         return str(value) if type(value) in (int, float) else value
     if not isinstance(value, str):
         return value
+    refuse_too_many_parts(value.encode(errors="replace"), "arguments")
     try:
         parsed = json.loads(value.lower() if declared["type"] == "boolean" else value)
     except (ValueError, RecursionError):

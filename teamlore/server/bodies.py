@@ -14,6 +14,7 @@ from starlette.requests import Request
 
 from accounts.authentication import authenticate
 from accounts.base.errors import ServiceError, TooLarge, Unauthenticated, Unavailable
+from accounts.base.json_size import refuse_too_many_parts
 from accounts.base.shares import Shares
 from accounts.oauth import resources
 from teamlore.server import threads
@@ -46,6 +47,8 @@ async def received(request: Request, team_id: int | None) -> AsyncIterator[IO[by
             if body.tell() > in_memory:
                 break
         else:
+            if not is_import and "json" in request.headers.get("content-type", "").lower():
+                refuse_too_many_parts(body.getvalue(), "body")
             yield body
             return
         sender = await threads.run(_sender, request)

@@ -26,3 +26,7 @@ def test_a_file_is_found_by_an_ending_that_only_it_has():
 def test_a_tree_past_a_limit_is_refused(body, cause):
     with pytest.raises(ServiceError, match=cause):
         trees.parse(body)
+
+
+def test_a_quoted_path_is_read_as_git_wrote_it():
+    assert list(trees.parse(listing(r'"caf\303\251 \"a\"\r\\.py"'))) == ['café "a"\r\\.py']

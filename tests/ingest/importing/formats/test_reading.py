@@ -242,7 +242,7 @@ UNFIT = {
     "It has no rows": workbook([]),
     "1,000 lines": gzip.compress(b"text,kind\nA.,fact" + b"\n" * 1001),
     "1,000 rows": workbook(*[[["text"], ["A."], *[[]] * 600, ["B."]]] * 2),
-    "reads version 1": '{"type": "header", "format": "teamlore", "version": 2}\n',
+    "up to version": '{"type": "header", "format": "teamlore", "version": 99}\n',
 }
 
 
