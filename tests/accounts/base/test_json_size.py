@@ -17,7 +17,7 @@ def test_only_what_stands_outside_strings_counts():
 
 
 def test_a_body_or_a_stringified_argument_with_too_many_parts_is_refused_unparsed(owner):
-    response = owner.request("POST", "/memories", json={"text": "A.", "metadata": MANY})
+    response = owner.request("POST", "/memories", {"text": "A.", "metadata": MANY})
     assert fields_at_fault(response, 413) == ["body"]
     answer = Agent(owner, "/mcp/mnemo")("memory", action="add", content="A.", tags="1," * 2**20)
     assert "at most 1,000,000" in answer["error"]
