@@ -70,6 +70,11 @@ def _is_word(value: str) -> bool:
     return value.isalnum() and is_literal(value)
 
 
+def _is_no_variable(value: str) -> bool:
+    """PowerShell's are `$camelCase`."""
+    return not re.fullmatch(r"\$[A-Za-z:_.]+|\(.*", value) and is_quoted_literal(value)
+
+
 def _is_long_setting(value: str) -> bool:
     return len(value) >= 16 and is_key_setting(value)
 
@@ -105,6 +110,18 @@ _PASSWORD_RULES = [
         "password", _argument(r"(?:mysql\w{0,5}|mariadb)", "-p"), ("mysql", "maria"), is_literal
     ),
     *_after("password", _argument("redis-cli", "-a "), ("redis-cli",), is_literal),
+    *_after(
+        "password",
+        r"securestring(?: -(?:asplaintext|force|string)){0,3} (?!-)(?=[^\n]{0,200}-asplain|['\"])",
+        ("convertto-securestring",),
+        _is_no_variable,
+    ),
+    _rule(
+        "password",
+        r"""["'](?P<secret>[^\s"']{1,200}+)["'] ?\| ?convertto-securestring""",
+        ("convertto-securestring",),
+        _is_no_variable,
+    ),
     *_after("password", r"\bsshpass -p ?", ("sshpass",), is_literal),
     *_after("password", _argument("(?:login|mongo(?:sh)?)", "-p "), (" -p ",), looks_like_password),
     *_after(

@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass, replace
 
+from memory.text.secrets.cards import CARD_RULES
 from memory.text.secrets.contexts import CONTEXT_RULES
 from memory.text.secrets.formats import FORMAT_RULES
 from memory.text.secrets.library import library_rules
+from memory.text.secrets.tables import TABLE_RULES
+from memory.text.secrets.translations import TRANSLATED_RULES
 
 _MARKER = re.compile(r"\[REDACTED:[a-z_]{1,30}\]")
 _MAX_PASSES = 4
+_OTHER_RULES = [*CONTEXT_RULES, *TRANSLATED_RULES, *TABLE_RULES, *CARD_RULES]
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def _find(text: str) -> list[_Finding]:
     contains = text.lower().__contains__
     return [
         _Finding(start, rank, end, rule.kind)
-        for rank, rule in enumerate([*FORMAT_RULES, *library_rules(text), *CONTEXT_RULES])
+        for rank, rule in enumerate([*FORMAT_RULES, *library_rules(text), *_OTHER_RULES])
         if any(map(contains, rule.hints))
         for start, end in rule.spans(text)
     ]

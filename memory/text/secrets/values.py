@@ -50,6 +50,8 @@ _DESCRIPTIONS = frozenset(
     hidden masked encrypted hashed plain plaintext expired invalid incorrect wrong missing same
     enabled disabled rotated changed unchanged reset removed generated random default prompt
     bcrypt scrypt vault keychain bitwarden lastpass bearer basic read write see ask
+    confirmed nullable sometimes current_password erforderlich pflicht keins keines leer siehe
+    obligatoire requis aucun obligatorio ninguna obbligatoria verplicht geen
     """.split()  # noqa: SIM905
 )
 _TECHNICAL_TERM = re.compile(
@@ -57,10 +59,16 @@ _TECHNICAL_TERM = re.compile(
     (?:argon2|pbkdf2|(?:scram-|hmac-)?sha-?\d|md5|base(?:32|64)|aes-?\d|rsa-?\d|utf-?\d|oauth2
        |[hre]s(?:256|384|512)|ed25519|x\.?509|1password|2fa|k8s|auth0)\d*(?:id|url)?(?:-[a-z\d]+)*
     | \d+(?:[-–]\d+)?\+?-?(?:char|character|digit|bit|byte|word|minute|min|hour|day)s?
+    | \d{1,3}-[^\W\d_]{4,}                                                   # 12-stellig
     | v?\d{1,4}(?:[.:/-]\d{1,4})+ | [\d.]+%
     | (?:pr|mr|issue)?\#\d+ | (?-i:[A-Z]{2,8}-\d+ | @[a-z]+ | [a-z]+(?:_[a-z]+)*_v\d)
     """,
     re.VERBOSE | re.IGNORECASE,
+)
+# As Laravel and its like write them: `required|confirmed|min:8`.
+_VALIDATION = re.compile(
+    r"(?=(?:.*\|)?(?:required|nullable|sometimes|string|confirmed|min:\d|max:\d))"
+    r"[a-z_]++(?::[^|]*+)?(?:\|[a-z_]++(?::[^|]*+)?)*+"
 )
 _WORDS = re.compile(r"[^\W\d_]+(?:[-_/'’][^\W\d_]+)*[!?]*")
 _NAME = re.compile(r"[a-z]+\d?(?:[-_./](?:[a-z]+\d?|\d{1,4}))*")
@@ -86,6 +94,7 @@ def is_quoted_literal(value: str) -> bool:
         and is_filled_in(value)
         and value.lower() not in _DESCRIPTIONS
         and not _LOCATION.fullmatch(value)
+        and not _is_validation(value)
         and not (len(words) > 2 and STOP_WORDS.intersection(words))
     )
 
@@ -118,6 +127,10 @@ def looks_generated(value: str) -> bool:
         return is_literal(value)
     is_name = _NAME.fullmatch(value) and max(map(len, re.split(r"[-_./]", value))) < 16
     return not is_name and looks_like_password(value)
+
+
+def _is_validation(value: str) -> bool:
+    return ("|" in value or ":" in value) and bool(_VALIDATION.fullmatch(value.replace("\\|", "|")))
 
 
 def _has_random_case(value: str) -> bool:
