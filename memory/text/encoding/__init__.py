@@ -6,8 +6,9 @@ from functools import cache
 
 from django.conf import settings
 
-from memory.text.encoding.encoder import Encoder, Encoding, Vector
+from memory.text.encoding.encoder import Encoder, Encoding
 from memory.text.encoding.files import ModelUnavailable, fetch_model
+from memory.text.encoding.usage import Vector
 
 __all__ = [
     "Encoder",
@@ -29,9 +30,9 @@ def get_encoder() -> Encoder:
         return _load(settings.EMBEDDING_MODEL)
 
 
-def encode_meanwhile(text: str) -> Future[Encoding]:
+def encode_meanwhile(text: str, *, is_query: bool = False) -> Future[Encoding]:
     """In another thread, so that a request can talk to Postgres while the model runs."""
-    return _threads.submit(get_encoder().encode, text)
+    return _threads.submit(get_encoder().encode, text, is_query=is_query)
 
 
 @cache

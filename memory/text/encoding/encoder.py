@@ -1,21 +1,18 @@
 """Run an ONNX sentence model on one text at a time."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from memory.text.caching import cache_words
-from memory.text.encoding.files import ModelFiles
+from memory.text.encoding.files import ModelFiles, ModelUnavailable
+from memory.text.encoding.usage import POOLINGS, Vector, read_usage
 from memory.text.terms import spell_out
-
-Vector = NDArray[np.float32]
 
 MAX_TOKENS = 254
 SIGN_LOSS = (2 / np.pi) ** 0.5
@@ -37,6 +34,13 @@ _UNRELATED_TEXTS = (
     "piano lessons for beginners",
 )
 _CROWDED_COSINE = 0.2
+_INPUTS = {
+    "input_ids": lambda ids: ids,
+    "attention_mask": np.ones_like,
+    "token_type_ids": np.zeros_like,
+    "position_ids": lambda ids: np.arange(ids.size).reshape(ids.shape),
+}
+_INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
 
 @dataclass(frozen=True)
@@ -53,38 +57,37 @@ class Encoder:
     """Texts are never batched: quantization scales per call, so neighbours would shift a vector."""
 
     def __init__(self, files: ModelFiles) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Requests and jobs already run side by side.
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(files.weights, options)
-        self._input_names = [node.name for node in self._session.get_inputs()]
+        self._usage = read_usage(files)
+        self._session = _open(files)
+        self._inputs = {node.name: _INTEGERS[node.type] for node in self._session.get_inputs()}
         self._output_name = max(self._session.get_outputs(), key=lambda node: len(node.shape)).name
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         self._word_tokens = cache_words(self._tokenize_word)
         self._is_word = cache(self._spells_a_word)  # No larger than the vocabulary.
         self._opening, self._closing = self._special_tokens()
-        pooling = json.loads(files.pooling.read_text()) if files.pooling else {}
-        self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
+        self._query_prefix = self._token_ids(self._usage.query_prefix.rstrip(), special=False)
+        self._text_prefix = self._token_ids(self._usage.text_prefix.rstrip(), special=False)
         self._centre = self._token_centre = np.zeros(1, dtype=np.float32)
+        self.signature = np.packbits(self.encode(_UNRELATED_TEXTS[0]).vector > 0).tobytes()
+        """Nearly the same for every export and precision of one model."""
         self._find_centres()
         self.dimensions = len(self.encode("dimensions").vector)
-        with files.weights.open("rb") as weights:
-            digest = hashlib.file_digest(weights, "sha256").digest()
-        self.model_id = int.from_bytes(digest[:8]) >> 1
-        """Identifies the weights, whatever name or folder they came from."""
+        self.model_id = _identify(files, self._usage.mark)
+        """Identifies the weights and their pooling, whatever name or folder they came from."""
 
-    def encode(self, text: str) -> Encoding:
+    def encode(self, text: str, *, is_query: bool = False) -> Encoding:
         """Encode the first `MAX_TOKENS` tokens of the text."""
         words = text.split(maxsplit=MAX_TOKENS)[:MAX_TOKENS]
         tokenized = ((token, word) for word in words for token in self._word_tokens(word))
         pieces = list(islice(tokenized, MAX_TOKENS))
-        states = self._run([*self._opening, *(piece[0] for piece in pieces), *self._closing])
-        vector = states[0] if self._pools_first_token else states.mean(axis=0)
+        opening = self._opening + (self._query_prefix if is_query else self._text_prefix)
+        states = self._run([*opening, *(piece[0] for piece in pieces), *self._closing])
+        vector = POOLINGS[self._usage.pooling](states)
         rows = [row for row, (token, _) in enumerate(pieces) if self._is_word(token)]
         if len(states) == 1:  # The model pools by itself and gives no token vectors.
             tokens = np.repeat(states, len(rows), axis=0)
         else:
-            tokens = states[len(self._opening) :][rows]
+            tokens = states[len(opening) :][rows]
         return Encoding(
             unit(unit(vector) - self._centre),
             unit(unit(tokens) - self._token_centre),
@@ -100,12 +103,7 @@ class Encoder:
 
     def _run(self, token_ids: list[int]) -> Vector:
         ids = np.array([token_ids], dtype=np.int64)
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        feed = {name: inputs[name] for name in self._input_names}
+        feed = {name: _INPUTS[name](ids).astype(kind) for name, kind in self._inputs.items()}
         return np.atleast_2d(self._session.run([self._output_name], feed)[0][0])
 
     def _tokenize_word(self, word: str) -> tuple[int, ...]:
@@ -128,6 +126,31 @@ class Encoder:
             padding=None,
             truncation=None,
         ).ids
+
+
+def _open(files: ModelFiles) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Requests and jobs already run side by side.
+    options.log_severity_level = 3
+    try:
+        session = onnxruntime.InferenceSession(files.weights, options)
+    except Exception as error:  # The library's errors share no other base class.
+        raise ModelUnavailable(f"{files.weights} cannot be loaded: {error}") from error
+    for node in session.get_inputs():
+        if node.name not in _INPUTS or node.type not in _INTEGERS:
+            raise ModelUnavailable(
+                f"{files.weights} takes the input {node.name}, a {node.type}; use a model that "
+                f"takes only integers named {', '.join(_INPUTS)}."
+            )
+    return session
+
+
+def _identify(files: ModelFiles, mark: bytes) -> int:
+    digest = hashlib.sha256(mark)
+    for path in files.all_weights:
+        with path.open("rb") as weights:
+            hashlib.file_digest(weights, lambda: digest)
+    return int.from_bytes(digest.digest()[:8]) >> 1
 
 
 def unit(vectors: Vector) -> Vector:

@@ -12,6 +12,8 @@ from django.core.exceptions import ImproperlyConfigured
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
+PROMPTS = "config_sentence_transformers.json"
+_DATA_ENDINGS = ("_data", ".data")  # A large model keeps its numbers beside its graph.
 
 
 class ModelUnavailable(ImproperlyConfigured):
@@ -23,6 +25,12 @@ class ModelFiles:
     weights: Path
     tokenizer: Path
     pooling: Path | None
+    prompts: Path | None = None
+
+    @property
+    def all_weights(self) -> list[Path]:
+        beside = (Path(f"{self.weights}{ending}") for ending in _DATA_ENDINGS)
+        return [self.weights, *filter(Path.is_file, beside)]
 
 
 def fetch_model(name: str, model_dir: Path) -> ModelFiles:
@@ -41,8 +49,8 @@ def _files_in(folder: Path) -> ModelFiles:
     weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / TOKENIZER).is_file():
         raise ModelUnavailable(f"{folder} must hold {TOKENIZER} and one of {', '.join(WEIGHTS)}.")
-    pooling = folder / POOLING
-    return ModelFiles(weights, folder / TOKENIZER, pooling if pooling.is_file() else None)
+    optional = (path if path.is_file() else None for path in (folder / POOLING, folder / PROMPTS))
+    return ModelFiles(weights, folder / TOKENIZER, *optional)
 
 
 def _download(name: str, folder: Path) -> None:
@@ -53,6 +61,8 @@ def _download(name: str, folder: Path) -> None:
         # The folder appears whole or not at all; another process may have got there first.
         with suppress(OSError):
             staging.rename(folder)
+    except ModelUnavailable:
+        raise
     except Exception as error:
         raise ModelUnavailable(
             f"Could not download the embedding model {name} ({type(error).__name__}); check the "
@@ -74,6 +84,11 @@ def _download_files(name: str, staging: Path) -> None:
 
     get_hf_file_metadata(hf_hub_url(name, TOKENIZER))  # Offline, a download would retry for long.
     hf_hub_download(name, TOKENIZER, local_dir=staging)
-    if not any(download_if_present(filename) for filename in WEIGHTS):
-        raise FileNotFoundError("no ONNX weights")
-    download_if_present(POOLING)
+    weights = next(filter(download_if_present, WEIGHTS), None)
+    if weights is None:
+        raise ModelUnavailable(
+            f"The embedding model {name} has no ONNX weights ({', '.join(WEIGHTS)}); export it, "
+            "and set TEAMLORE_EMBEDDING_MODEL to the folder."
+        )
+    for filename in (*(weights + ending for ending in _DATA_ENDINGS), POOLING, PROMPTS):
+        download_if_present(filename)
