@@ -6,7 +6,7 @@ from celery import shared_task
 from accounts import setbacks
 from accounts.base import background
 from accounts.tenancy import enter_team
-from memory.search import reembedding, vectors
+from memory.search import reembedding, reindexing, vectors
 from memory.sources import excerpts
 
 logger = logging.getLogger(__name__)
@@ -17,6 +17,7 @@ def apply_embedding_model() -> None:
     setbacks.attempt("vector_index", None, vectors.ensure_index)
     for team_id in reembedding.teams_behind().values_list("id", flat=True):
         reembed_team.apply_async((team_id,), expires=60)
+    setbacks.take_turns("reindexing", reindexing.teams_behind(), reindexing.advance)
 
 
 @shared_task

@@ -14,7 +14,7 @@ from ingest.exporting.layout import Layout, Section
 from ingest.interchange import records
 from ingest.interchange.reach import Reach
 from ingest.interchange.records import DEFAULT_POLICY, DOCUMENT_FIELDS, SESSION_FIELDS
-from memory.changes.history import CONTENT_FIELDS, IMPORTED, typed
+from memory.changes.history import CONTENT_FIELDS, IMPORTED, content_in, typed
 from memory.models import (
     ActiveDay,
     Chunk,
@@ -145,6 +145,11 @@ def _memories(reach: Reach, engrams: list[Engram]) -> Lines:
             | _take(engram, "origin", "unconfirmed")
             | _take(engram, "recorded_at", "updated_at", "learned_at", "retired_at")
             | {
+                "learned_cues": [
+                    cue["text"]
+                    for cue in engram.learned_cues
+                    if cue["actor"] == reach.principal.actor
+                ],
                 "strength": strength.value if strength else curve.INITIAL,
                 "used_on": strength and strength.used_on,
                 "examined": bool(strength and strength.examined_version == engram.version),
@@ -167,7 +172,7 @@ def _pasts(reach: Reach, engrams: list[Engram]) -> dict[int, dict[str, Any]]:
     return {
         engram.id: {
             "versions": [
-                {name: typed(one.content).get(name) for name in CONTENT_FIELDS}
+                {name: typed(content_in(one)).get(name) for name in CONTENT_FIELDS}
                 | _take(one, "replaced_at")
                 for one in versions[engram.id]
             ],

@@ -144,6 +144,7 @@ class Content(Input):
     entity: fields.OptionalName = ""
     heading: fields.Source = ""
     tags: fields.Tags = []
+    cues: fields.Cues = []
     confidence: fields.Share = 1.0
     metadata: fields.Metadata = {}
     source: fields.Source = ""
@@ -189,6 +190,7 @@ class MemoryRecord(Placed, Content):
     held: bool = False
     origin: Origin | None = Field(None, description="Only our own export has it, from version 2.")
     unconfirmed: bool = False
+    learned_cues: fields.Cues = Field([], description="Those of whoever made the export.")
     strength: fields.Share | None = None
     used_on: Day | None = None
     examined: bool = False

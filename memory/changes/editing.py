@@ -10,7 +10,7 @@ from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
-from memory.changes import proposing
+from memory.changes import cues, proposing
 from memory.changes.history import CONTENT_FIELDS, RETIRED, Change
 from memory.kinds import Kind
 from memory.models import Status
@@ -28,6 +28,7 @@ class MemoryEdit(Input):
     entity: fields.OptionalName | None = None
     heading: fields.Source | None = None
     tags: fields.Tags | None = None
+    cues: fields.Cues | None = Field(None, description="Replaces all, learned ones too.")
     confidence: fields.Share | None = None
     pinned: fields.Switch | None = None
     occurred_at: Instant | None = None
@@ -58,6 +59,9 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
             proposing.edit(
                 change, engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_unset=True)
             )
+            if edit.cues is not None:
+                is_trusted = not proposing.needs_approval(principal, engram)
+                cues.drop(engram, lambda cue: is_trusted or cue["actor"] == principal.actor)
             if edit.pinned not in (None, engram.pinned):
                 access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")
                 change.confirm([engram])

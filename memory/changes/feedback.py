@@ -9,6 +9,7 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
+from memory.changes import cues
 from memory.changes.history import Change, has_faded
 from memory.models import Flag, Reinforcement
 from memory.reading import records
@@ -26,15 +27,19 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
     principal.require(Scope.WRITE, "give feedback")
     with enter_team(principal.team_id), Change(principal, feedback.signal) as change:
         engram = access.find(principal, memory_id, lock=True)
+        counted = None
         if feedback.signal == "wrong":
             if not engram.flags.filter(reason=Flag.Reason.DISPUTED, settled_at=None).exists():
                 change.raise_flag(engram, Flag.Reason.DISPUTED)
         elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
             change.note(engram, after={"reinforcement": counted.id})
         if feedback.signal == "helpful":
+            cues.learn(principal, engram, counted.id if counted else None)
             change.confirm([engram])
             if has_faded(engram):
                 change.set_state([engram], "restored", status=engram.live_status)
+        elif feedback.signal == "irrelevant":
+            cues.unlearn(principal, engram)
         return records.load(principal, [engram.id])[0]
 
 

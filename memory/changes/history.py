@@ -37,13 +37,16 @@ CONTENT_FIELDS = (
     "entity",
     "heading",
     "tags",
+    "cues",
     "confidence",
     "metadata",
     "source",
     "occurred_at",
     "expires_at",
 )
-_INDEXED_FIELDS = {"text", "entity", "heading", "tags"}
+_INDEXED_FIELDS = {"text", "entity", "heading", "tags", "cues"}
+_ADDED_FIELDS: dict[str, Any] = {"cues": []}
+"""Versions that an earlier release made lack these."""
 FADED = "faded"
 REREAD = "reread"
 IMPORTED = "imported"
@@ -220,6 +223,10 @@ def _move_derived_rows(team_id: int, engram_ids: list[int], namespace_id: int) -
 
 def content_of(engram: Engram) -> dict[str, Any]:
     return plain({name: getattr(engram, name) for name in CONTENT_FIELDS})
+
+
+def content_in(version: Version) -> dict[str, Any]:
+    return _ADDED_FIELDS | version.content
 
 
 def plain(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access, strength
 from memory.access import namespaces
-from memory.changes import proposing
-from memory.changes.history import RETIRED, Change, content_of, is_imported, typed
+from memory.changes import cues, proposing
+from memory.changes.history import RETIRED, Change, content_in, content_of, is_imported, typed
 from memory.models import Engram, Event, Flag, Namespace, Reinforcement, Status
 
 _REVIEWERS_FIELDS = {"pinned", "held", "namespace_id"}
@@ -92,7 +92,7 @@ def _is_about_state(event: Event) -> bool:
 def _detail_holds(engram: Engram, event: Event) -> bool:
     if "version" in event.after:  # By content, so that edits can be undone one after another.
         made = engram.versions.filter(number=event.after["version"]).first()
-        return made is None or made.content == content_of(engram)
+        return made is None or content_in(made) == content_of(engram)
     if "flag" in event.after:
         return Flag.objects.filter(
             id=event.after["flag"], settled_at__isnull=event.after["open"]
@@ -100,7 +100,7 @@ def _detail_holds(engram: Engram, event: Event) -> bool:
     if "reinforcement" in event.after:
         return Reinforcement.objects.filter(id=event.after["reinforcement"]).exists()
     first = engram.versions.filter(number=1).first()
-    is_unedited = first is None or first.content == content_of(engram)
+    is_unedited = first is None or content_in(first) == content_of(engram)
     return event.action == "created" and engram.status not in RETIRED and is_unedited
 
 
@@ -126,11 +126,12 @@ def _revert_detail(change: Change, engram: Engram, event: Event) -> None:
         if Scope.ADMIN not in change.principal.scopes:
             change.set_state([engram], "unreviewed", reviewed=False)
         change.set_content(
-            engram, typed(engram.versions.get(number=event.before["version"]).content)
+            engram, typed(content_in(engram.versions.get(number=event.before["version"])))
         )
     elif "flag" in event.after:
         change.set_flags(Flag.objects.filter(id=event.after["flag"]), is_open=event.before["open"])
     else:
         Reinforcement.objects.filter(id=event.after["reinforcement"]).delete()
+        cues.drop(engram, lambda cue: cue["reinforcement"] == event.after["reinforcement"])
         strength.refresh([engram])
         change.note(engram, action="feedback_withdrawn")

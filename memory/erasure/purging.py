@@ -20,6 +20,7 @@ from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
 from memory.access import namespaces
+from memory.changes import cues
 from memory.changes.history import Change, bury, taken_back
 from memory.erasure import sources
 from memory.erasure.signals import erasing
@@ -69,6 +70,7 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
             _announce(principal, engram, texts, traces)
             _erase(principal, [engram, *copies], traces, {document.id for document in affected})
             _cut_from_versions(_derived(survivors), traces)
+            _drop_learned_cues(survivors, traces)
             audit.record(principal, "memory.purged", memory_id)
     return Purged(
         purged=[one.uuid for one in [engram, *copies]],
@@ -103,6 +105,12 @@ def _cut_from_versions(engrams: QuerySet[Engram], traces: Traces) -> None:
         version.save(update_fields=["content"])
 
 
+def _drop_learned_cues(engrams: QuerySet[Engram], traces: Traces) -> None:
+    """They are queries, which may quote what is purged, and no admin can see them."""
+    for engram in access.locked(engrams.filter(traces.maybe_in("learned_cues", is_json=True))):
+        cues.drop(engram, lambda cue: traces.in_text(cue["text"]))
+
+
 def purge_on_schedule(namespace: Namespace, engrams: list[Engram], *, may_return: bool) -> None:
     """Nobody asked for these in particular, so only their own source documents are cut into."""
     principal = Principal.operator(namespace.team_id)
@@ -120,7 +128,8 @@ def _erase(
     for document in Document.objects.filter(id__in=document_ids).order_by("id"):
         sources.drop_quotations(document, traces)
     whose = Q(user_id=principal.user_id) if engrams[0].namespace.is_private else Q()
-    served = Q(engram_ids__overlap=[engram.id for engram in engrams])
+    purged = [engram.id for engram in engrams]
+    served = Q(engram_ids__overlap=purged) | Q(weak_ids__overlap=purged)
     Use.objects.filter(whose, served | traces.maybe_in("query")).update(query="")
     named = [Q(body__contains=str(engram.uuid)) for engram in engrams]
     replies = StoredReply.objects.filter(whose, reduce(or_, named, traces.maybe_in("body")))

@@ -1,6 +1,6 @@
 from memory.models.clients import ClientSettings
 from memory.models.documents import Chunk, Document, Excerpt, UnindexedDocument
-from memory.models.engrams import LIVE, Engram, Origin, Status
+from memory.models.engrams import LIVE, Engram, LearnedCue, Origin, Status
 from memory.models.graph import Concept, Edge, Mention, UnlinkedEngram
 from memory.models.history import Event, Flag, Version
 from memory.models.lifecycle import (
@@ -32,6 +32,7 @@ __all__ = [
     "FileTree",
     "Flag",
     "IndexState",
+    "LearnedCue",
     "Mention",
     "Namespace",
     "Origin",

@@ -1,3 +1,5 @@
+from typing import TypedDict
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -26,6 +28,15 @@ class Origin(models.TextChoices):
     EXTRACTED = "extracted"
 
 
+class LearnedCue(TypedDict):
+    """A query for which someone found a memory helpful."""
+
+    text: str
+    actor: str
+    reinforcement: int | None
+    """The feedback that it came with, and is undone with."""
+
+
 class Engram(Attributed):
     """One memory. Callers know it by `uuid`; the narrow `id` keeps the search index small."""
 
@@ -39,6 +50,8 @@ class Engram(Attributed):
     entity = models.TextField(blank=True)
     heading = models.TextField(blank=True)
     tags = ArrayField(models.TextField(), default=list)
+    cues = ArrayField(models.TextField(), default=list, db_default=[])
+    learned_cues = models.JSONField(default=list, db_default=[], help_text="`LearnedCue`s.")
     confidence = models.FloatField(default=1.0)
     metadata = models.JSONField(default=dict)
     source = models.TextField(blank=True)

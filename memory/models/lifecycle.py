@@ -49,6 +49,9 @@ class Use(Attributed):
     query = models.TextField(blank=True)
     namespace_ids = ArrayField(models.BigIntegerField())
     engram_ids = ArrayField(models.BigIntegerField())
+    weak_ids = ArrayField(
+        models.BigIntegerField(), default=list, db_default=[], help_text="Shown, but not relevant."
+    )
     at = models.DateTimeField(default=timezone.now)
     applied = models.BooleanField(default=False)
 

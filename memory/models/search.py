@@ -50,9 +50,11 @@ class Posting(TenantModel):
 
 
 class IndexState(models.Model):
-    """How far a team's memories have been embedded with a model. Read before entering a team."""
+    """How far a team's memories have been embedded and indexed. Read before entering a team."""
 
     team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="index_state")
     model = models.BigIntegerField()
     progress = models.FloatField(default=0)
     cursor = models.UUIDField(null=True)
+    terms_version = models.PositiveSmallIntegerField(default=0, db_default=0)
+    terms_cursor = models.UUIDField(null=True)

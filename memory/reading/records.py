@@ -30,6 +30,8 @@ class Memory(BaseModel):
     entity: str
     heading: str
     tags: list[str]
+    cues: list[str] = Field([], description="Questions for which it should come up.")
+    learned_cues: list[str] = Field([], description="Your own queries that it was helpful for.")
     confidence: float
     strength: float = Field(description="From 0 to 1. It decays, and use renews it.")
     pinned: bool
@@ -65,7 +67,12 @@ class Memory(BaseModel):
 
 # A doubt between two memories lasts only while both stand, and never shows another's pending one.
 _MEMORIES = """
-    SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.confidence,
+    SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.cues,
+           ARRAY(
+               SELECT cue ->> 'text' FROM jsonb_array_elements(e.learned_cues) cue
+               WHERE cue ->> 'actor' = %(actor)s
+           ),
+           e.confidence,
            coalesce((SELECT value FROM memory_strength WHERE engram_id = e.id), %(initial)s),
            e.pinned, e.status, e.origin, e.reviewed,
            ARRAY(

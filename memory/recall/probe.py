@@ -11,6 +11,7 @@ from memory.search import statistics
 from memory.search.scope import Scope
 from memory.text.comparison import fingerprint
 from memory.text.encoding import Vector, encode_meanwhile, get_encoder
+from memory.text.forms import Forms
 from memory.text.terms import term_id, terms
 
 STOP_WORD_WEIGHT = 0.2
@@ -22,14 +23,25 @@ class Probe:
     """The query is encoded in another thread, while this one asks Postgres about its terms."""
 
     def __init__(self, query: Query, scope: Scope) -> None:
-        self._encoding = encode_meanwhile(query.wording)
+        self._encoding = encode_meanwhile(query.wording, is_query=True)
         self.query = query
-        self.term_ids = [term_id(term) for term in query.terms]
-        self.statistics = statistics.gather(scope, self.term_ids)
-        self.rarities = np.array([self.statistics.rarity(term) for term in self.term_ids])
+        forms = list(dict.fromkeys(form for forms in query.forms for form in forms))
+        self.term_ids = [term_id(form) for form in forms]
+        self.credits = np.array([[one.get(form, 0) for one in query.forms] for form in forms])
+        self.credits.shape = (len(forms), len(query.terms))
+        """A row for each of `term_ids`, saying how far it stands for each of the query's terms."""
+        self.statistics = self._count(scope)
+        self.rarities = np.array([self._rarity(forms) for forms in query.forms])
         self.fingerprint = fingerprint(query.text)
         self.legibility = _legibility(query.wording)
         """From 0 to 1, how much of the query the model can read."""
+
+    def _count(self, scope: Scope) -> statistics.Statistics:
+        return statistics.gather(scope, self.term_ids)
+
+    def _rarity(self, forms: Forms) -> float:
+        whole = (term_id(form) for form, credit in forms.items() if credit == 1)
+        return min(map(self.statistics.rarity, whole))
 
     @property
     def vector(self) -> Vector:

@@ -7,10 +7,12 @@ import regex
 
 from memory.kinds import Kind
 from memory.recall.dates import Period, find_period
+from memory.text.forms import EXACT, Forms, sought
 from memory.text.terms import fold, stem, terms
 
 MAX_ALTERNATIVES = 8
 MAX_TERMS = 48
+MAX_FORMS = 200
 MAX_WORDS = 120
 MAX_PHRASES = 4
 TERMS_PER_KIND = 3
@@ -43,6 +45,7 @@ _WORD = regex.compile(r"\w{4,200}", regex.ASCII)
 _CODE_LIKE = regex.compile(
     r"[^_]_[^_]|[A-Za-z]\d{3}|^[a-z]{2,}[A-Z][a-z]|(?:[A-Z][a-z]+){3}|[a-z](?:Error|Exception)$"
 )
+_EXACT_TERM = regex.compile(rf"{EXACT}|\w*?\d{{3}}")
 _ASKS_WHEN = regex.compile(
     r"\s*(?:when|how long|(?:what|which) (?:year|month|day|date))\b", regex.I
 )
@@ -54,9 +57,13 @@ class Query:
 
     text: str
     terms: tuple[str, ...]
+    forms: tuple[Forms, ...]
+    """For each term, what stands for it in the index."""
     subject_terms: tuple[str, ...]
     """The terms that name neither a kind nor a date."""
     identifiers: tuple[str, ...]
+    exact: tuple[str, ...]
+    """The terms that are versions, dates, addresses, ports, paths or codes."""
     phrases: tuple[str, ...]
     kinds: frozenset[Kind]
     lists_kinds: bool
@@ -109,16 +116,20 @@ def _focal_points(text: str) -> list[str]:
 
 
 def _parse_one(text: str, now: datetime) -> Query:
-    found = _both_ends(list(dict.fromkeys(terms(text))), MAX_TERMS)
+    forms = sought(text)
+    found = _both_ends(list(forms), MAX_TERMS)
     period = find_period(text[:1000], now)
-    not_subjects = _LISTING_TERMS.union(_KIND_OF_TERM, terms(period.phrase) if period else ())
+    not_subjects = _LISTING_TERMS.union(_KIND_OF_TERM, sought(period.phrase) if period else ())
     subject_terms = tuple(term for term in found if term not in not_subjects)
     codes = [terms(word)[-1:] for word in set(_WORD.findall(text)) if _CODE_LIKE.search(word)]
     identifiers = _both_ends(sorted({term for code in codes for term in code}), MAX_TERMS)
     phrases = [" ".join(fold(phrase).split()) for phrase in _QUOTED.findall(text)[:MAX_PHRASES]]
+    every_term = tuple(dict.fromkeys([*found, *identifiers]))
     return Query(
         text=text,
-        terms=tuple(dict.fromkeys([*found, *identifiers])),
+        terms=every_term,
+        forms=_bounded([forms.get(term, {term: 1.0}) for term in every_term]),
+        exact=tuple(term for term in found if _EXACT_TERM.match(term)),
         subject_terms=subject_terms,
         identifiers=tuple(identifiers),
         phrases=tuple(filter(None, phrases)),
@@ -127,6 +138,12 @@ def _parse_one(text: str, now: datetime) -> Query:
         period=period,
         asks_when=bool(_ASKS_WHEN.match(text)),
     )
+
+
+def _bounded(forms: list[Forms]) -> tuple[Forms, ...]:
+    """Each form is a look-up in every namespace. A term's own form is its last."""
+    each = MAX_FORMS // max(len(forms), 1)
+    return tuple(dict(list(one.items())[-each:]) for one in forms)
 
 
 def _kinds_named(text: str, subject_terms: int) -> frozenset[Kind]:

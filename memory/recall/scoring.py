@@ -20,7 +20,7 @@ SAME_STATEMENT = 0.85
 CEILING = 0.84
 """The most that a memory scores without passing the equivalence test."""
 
-HINT_WEIGHTS = {"identifier": 2.0, "phrase": 6.0, "kind": 4.0, "date": 3.0}
+HINT_WEIGHTS = {"identifier": 2.0, "exact": 4.0, "phrase": 6.0, "kind": 4.0, "date": 3.0}
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 _SPREAD = 3.0  # Evidence per unit of log-odds, so that good matches do not all hit the ceiling.

@@ -80,8 +80,9 @@ def recall(
         ranked = standing.adjust([one for one in ranked if one.id in found], found)
         ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
         served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]
+        weak = [one.id for one in ranked if one.score < RELEVANT]
         sources = _sources(principal, request) if request.sources else None
-        uses.record(principal, request.query, scope.namespace_ids, served)
+        uses.record(principal, request.query, scope.namespace_ids, served, weak)
     results = [
         Recalled(
             **found[one.id] | earlier.get(one.id, {}),

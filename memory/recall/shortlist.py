@@ -18,6 +18,8 @@ BY_VECTOR = 15
 BY_HINT = 10
 PHRASE_POOL = 300
 TURNS_AROUND = 2
+TOLD_WITHIN = timedelta(days=7)
+"""People tell of a thing in the days after it happened."""
 
 Key = tuple[int, int]
 
@@ -61,8 +63,10 @@ _CANDIDATES = f"""
             AND {{condition}} LIMIT 10
         ) same
     )
-    SELECT e.id, wanted.part, CASE WHEN e.kind = 'episode' THEN e.session_id END, e.position,
-           e.kind, e.entity, date_part('epoch', e.occurred_at), e.fingerprint,
+    SELECT e.id, wanted.part,
+           CASE WHEN e.kind = 'episode' AND coalesce(m.traits, 0) & {passages.Trait.CUE.value} = 0
+           THEN e.session_id END, e.position, e.kind,
+           e.entity, date_part('epoch', e.occurred_at), e.fingerprint,
            NULL::text,
            m.traits, -(m.vector <#> %(vector)b), m.terms, m.token_signs
     FROM wanted
@@ -103,7 +107,9 @@ def _with_texts(candidates: list[Candidate]) -> list[Candidate]:
 def _widened(probe: Probe, scope: Scope, limit: int, keys: set[Key]) -> list[Candidate]:
     """The passages of a few long memories took every place, so look further."""
     best_part: dict[int, int] = {}
-    for hit in vectors.nearest(scope, probe.vector, 1000, size=probe.statistics.passages):
+    for hit in vectors.nearest(
+        scope, probe.vector, 1000, size=probe.statistics.passages, with_cues=True
+    ):
         best_part.setdefault(hit.engram_id, hit.part)
     return _fetch(probe, scope, list(keys.union(list(best_part.items())[: 2 * limit])))
 
@@ -113,7 +119,9 @@ def _by_keyword(probe: Probe, scope: Scope, count: int) -> set[Key]:
 
 
 def _by_vector(probe: Probe, scope: Scope, count: int) -> set[Key]:
-    hits = vectors.nearest(scope, probe.vector, count, size=probe.statistics.passages)
+    hits = vectors.nearest(
+        scope, probe.vector, count, size=probe.statistics.passages, with_cues=True
+    )
     return {(hit.engram_id, hit.part) for hit in hits}
 
 
@@ -121,8 +129,7 @@ def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
     """A date, a kind or a phrase in the query favours memories without ruling out the others."""
     query, keys = probe.query, set()
     if period := query.period:
-        # People tell of a thing in the days after it happened.
-        span = {"hint_start": period.start, "hint_end": period.end + timedelta(days=7)}
+        span = {"hint_start": period.start, "hint_end": period.end + TOLD_WITHIN}
         dated = scope.where("e.occurred_at BETWEEN %(hint_start)s AND %(hint_end)s", **span)
         keys |= _by_vector(probe, dated, BY_HINT)
     if query.kinds and query.subject_terms:
@@ -157,28 +164,32 @@ def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
         return candidates
     engrams = Engram.objects.in_bulk({candidate.id for candidate in missing})
     complete = [candidate for candidate in candidates if candidate.token_signs is not None]
-    for candidate in missing:
-        engram = engrams.get(candidate.id)
-        texts = passages.split(engram.text) if engram else []
-        if candidate.part < len(texts):
-            complete.append(
-                encode_now(probe, engrams[candidate.id], candidate.part, texts[candidate.part])
-            )
+    for hit in missing:
+        engram = engrams.get(hit.id)
+        parts = passages.parts_of(engram) if engram else []
+        if engram and hit.part < len(parts):
+            text, is_cue = parts[hit.part]
+            passage = passages.Passage(engram, text, is_cue=is_cue)
+            complete.append(as_candidate(probe, engram, hit.part, passage))
     return complete
 
 
 def encode_now(probe: Probe, engram: Engram, part: int, text: str) -> Candidate:
-    passage = passages.Passage(engram, text)
+    return as_candidate(probe, engram, part, passages.Passage(engram, text))
+
+
+def as_candidate(probe: Probe, engram: Engram, part: int, passage: passages.Passage) -> Candidate:
+    is_turn = engram.kind == Kind.EPISODE and not passage.traits & passages.Trait.CUE
     return Candidate(
         id=engram.id,
         part=part,
-        turn_of=engram.session_id if engram.kind == Kind.EPISODE else None,
+        turn_of=engram.session_id if is_turn else None,
         position=engram.position,
         kind=engram.kind,
         entity=engram.entity,
         occurred_at=engram.occurred_at.timestamp(),
         fingerprint=engram.fingerprint,
-        text=text,
+        text=passage.text,
         traits=passage.traits,
         cosine=float(passage.vector @ probe.vector),
         terms=passage.packed_terms,

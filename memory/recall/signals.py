@@ -49,7 +49,7 @@ def measure(probe: Probe, candidates: Sequence[Candidate]) -> Signals:
 
 def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
     """How well the passage matches when read alone."""
-    coverage = (matches.counts > 0) @ matches.term_shares
+    coverage = np.minimum(matches.counts, 1) @ matches.term_shares
     frequencies = frequency_factor(matches.counts, matches.lengths[:, np.newaxis])
 
     def as_far_as_legible(by_model: Column, by_keyword: Column) -> Column:
@@ -61,6 +61,8 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
         "tokens": as_far_as_legible(matches.tokens @ matches.token_shares, coverage),
         "keywords": frequencies @ matches.term_shares,
         "coverage": coverage,
+        # Two questions are alike just for being questions.
+        "cue": np.array([bool(candidate.traits & Trait.CUE) for candidate in candidates]) * 1.0,
         # The more words a query has, the less closely even its answer matches it.
         "query_length": np.full(len(candidates), np.log(np.clip(words, 1, _LONG_QUERY_WORDS))),
     }
@@ -70,9 +72,11 @@ def _hint_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matche
     """Whether the passage has what the query asked for in so many words."""
     query = probe.query
     codes = [query.terms.index(identifier) for identifier in query.identifiers]
+    exact = [query.terms.index(term) for term in query.exact]
     times = np.array([candidate.occurred_at for candidate in candidates])
     return {
         "identifier": ((matches.counts[:, codes] > 0) * probe.rarities[codes]).max(1, initial=0),
+        "exact": (matches.counts[:, exact] > 0) @ probe.rarities[exact] / max(len(exact), 1),
         "phrase": np.array([_phrase_share(probe, c.text) if c.text else 0 for c in candidates]),
         "kind": np.array([c.kind in query.kinds for c in candidates]) / max(len(query.terms), 1),
         "date": _nearness(times, query.period, days_after=0.5),
@@ -119,6 +123,9 @@ def _match(probe: Probe, candidates: Sequence[Candidate]) -> Matches:
     places, columns = np.nonzero(stored[:, np.newaxis] == np.array(probe.term_ids, dtype=np.int64))
     counts = np.zeros((len(candidates), len(probe.term_ids)))
     np.add.at(counts, (np.repeat(np.arange(len(candidates)), lengths)[places], columns), 1)
+    credits = probe.credits[np.newaxis]
+    counts = counts[:, :, np.newaxis]
+    counts = (np.where(credits == 1, counts, counts > 0) * credits).max(axis=1, initial=0)
     return Matches(
         tokens=_best_token_cosines(probe, candidates),
         counts=counts,

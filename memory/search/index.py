@@ -7,7 +7,7 @@ from accounts.base import sql
 from memory.models import Embedding, Engram, Posting
 from memory.search import vectors
 from memory.search.bm25 import frequency_factor
-from memory.search.passages import Passage, passages_of
+from memory.search.passages import Passage, Wording, passages_of
 from memory.search.statistics import DRAWS, EVERY_PASSAGE
 from memory.text.encoding import get_encoder
 from memory.text.terms import term_id
@@ -36,12 +36,16 @@ _NOTE_ANOTHER_MODEL = """
 
 
 def add(entries: Sequence[Entry]) -> None:
+    _add_postings(entries)
+    _add_embeddings(entries)
+
+
+def _add_postings(entries: Sequence[tuple[Engram, Sequence[Wording]]]) -> None:
     columns = zip(*(row for entry in entries for row in _postings(*entry)), strict=True)
     sql.execute(_ADD_POSTINGS, [entries[0][0].team_id, *map(sql.array, columns)])
-    add_embeddings(entries)
 
 
-def add_embeddings(entries: Sequence[Entry]) -> None:
+def _add_embeddings(entries: Sequence[Entry]) -> None:
     model = get_encoder().model_id
     sql.execute(_NOTE_ANOTHER_MODEL, [entries[0][0].team_id, model])
     in_graph = vectors.grow_graph(entries[0][0].team_id, sum(len(entry[1]) for entry in entries))
@@ -53,13 +57,20 @@ def add_embeddings(entries: Sequence[Entry]) -> None:
             sql.execute(_ADD_EMBEDDING, [*key, *content])
 
 
-def replace(engram: Engram) -> None:
+def replace(*engrams: Engram) -> None:
+    Posting.objects.filter(engram__in=engrams).delete()
+    Embedding.objects.filter(engram__in=engrams).delete()
+    add([(engram, passages_of(engram)) for engram in engrams])
+
+
+def replace_terms(engram: Engram, parts: Sequence[Wording]) -> None:
     Posting.objects.filter(engram=engram).delete()
-    Embedding.objects.filter(engram=engram).delete()
-    add([(engram, passages_of(engram))])
+    _add_postings([(engram, parts)])
+    for part, wording in enumerate(parts):
+        Embedding.objects.filter(engram=engram, part=part).update(terms=wording.packed_terms)
 
 
-def _postings(engram: Engram, passages: Sequence[Passage]) -> Iterator[tuple[int, ...]]:
+def _postings(engram: Engram, passages: Sequence[Wording]) -> Iterator[tuple[int, ...]]:
     for part, passage in enumerate(passages):
         # Drawn from the content, so that a copy of a namespace has the same statistics.
         draw = term_id(f"{engram.position} {passage.text}") % DRAWS

@@ -8,6 +8,7 @@ import regex
 
 from memory.models import Engram
 from memory.text.encoding import Encoding, Vector, encode_meanwhile
+from memory.text.forms import indexed
 from memory.text.terms import term_id, terms
 
 MAX_PASSAGE_CHARS = 500
@@ -25,21 +26,35 @@ _TIME_WORDS = regex.compile(
 class Trait(enum.IntFlag):
     ASKS = 1
     TELLS_TIME = 2
+    CUE = 4
+    """It is no part of the text, but a question that the memory answers."""
 
 
-class Passage:
-    """Its vectors are worked out in another thread, and reading one waits for them."""
+class Wording:
+    """What keyword search knows of a passage."""
 
     def __init__(self, engram: Engram, text: str) -> None:
+        own = indexed(text)
+        labels = set(indexed(" ".join([engram.entity, engram.heading, *engram.tags]))) - set(own)
+        self.text = text
+        self.terms = [term_id(term) for term in [*own, *sorted(labels)]]
+
+    @property
+    def packed_terms(self) -> bytes:
+        return np.array(self.terms, dtype="<i8").tobytes()
+
+
+class Passage(Wording):
+    """Its vectors are worked out in another thread, and reading one waits for them."""
+
+    def __init__(self, engram: Engram, text: str, *, is_cue: bool = False) -> None:
         # A statement often leaves its subject unsaid, so the entity or heading is read with it.
         subject = (engram.entity or engram.heading).replace("-", " ")[:100]
         whole = text if text.casefold().startswith(subject.casefold()) else f"{subject}: {text}"
         self._encoding: Future[Encoding] | None = encode_meanwhile(whole)
-        own = terms(text)
-        labels = set(terms(" ".join([engram.entity, engram.heading, *engram.tags]))) - set(own)
-        self.text = text
-        self.terms = [term_id(term) for term in [*own, *sorted(labels)]]
+        super().__init__(engram, text)
         self.traits = Trait.ASKS * ("?" in text) + Trait.TELLS_TIME * bool(_TIME_WORDS.search(text))
+        self.traits += Trait.CUE * is_cue
 
     def finish(self) -> "Passage":
         """Wait for the model, and keep only what is stored."""
@@ -57,21 +72,23 @@ class Passage:
     def token_signs(self) -> bytes:
         return self.finish()._token_signs
 
-    @property
-    def packed_terms(self) -> bytes:
-        return np.array(self.terms, dtype="<i8").tobytes()
-
 
 def passages_of(engram: Engram, *, wait: bool = True) -> list[Passage]:
     """Only one is encoded at a time. Without `wait`, the last may still be under way."""
     passages: list[Passage] = []
-    for text in split(engram.text):
+    for text, is_cue in parts_of(engram):
         if passages:
             passages[-1].finish()
-        passages.append(Passage(engram, text))
+        passages.append(Passage(engram, text, is_cue=is_cue))
     if wait:
         passages[-1].finish()
     return passages
+
+
+def parts_of(engram: Engram) -> list[tuple[str, bool]]:
+    """The text's passages and then the cues, each with whether it is a cue."""
+    cues = [*engram.cues, *(cue["text"] for cue in engram.learned_cues)]
+    return [*((text, False) for text in split(engram.text)), *((cue, True) for cue in cues)]
 
 
 def token_signs(encoding: Encoding) -> bytes:

@@ -13,7 +13,6 @@ from accounts.tenancy import enter_team
 from memory.graph import meanings
 from memory.models import Embedding, Engram, IndexState, Mention
 from memory.search import index
-from memory.search.passages import passages_of
 from memory.text.encoding import get_encoder
 
 BATCH = 100
@@ -76,6 +75,4 @@ def notice_strays(team_id: int) -> None:
 
 
 def _embed(ids: Sequence[int]) -> None:
-    engrams = Engram.objects.filter(id__in=ids).order_by("uuid")
-    Embedding.objects.filter(engram_id__in=ids).delete()
-    index.add_embeddings([(engram, passages_of(engram)) for engram in engrams])
+    index.replace(*Engram.objects.filter(id__in=ids).order_by("uuid"))

@@ -8,6 +8,7 @@ from django.db import connection
 
 from accounts.base import deadlines, sql
 from memory.search import statistics
+from memory.search.passages import Trait
 from memory.search.scope import Scope
 from memory.text.encoding import Vector, get_encoder
 
@@ -17,25 +18,26 @@ EXACT_FILTERED_UP_TO = 2000
 SEARCH_BREADTH = 100
 MAX_INDEXED_DIMENSIONS = 4000
 
+_WANTED = "traits & %(unwanted)s::smallint = 0"
 _IN_SCOPE = "m.team_id = %(team)s AND m.namespace_id = ANY(%(namespaces)s::bigint[])"
 _EXACT = f"""
     SELECT * FROM (
         SELECT m.engram_id, m.part, -(m.vector <#> %(vector)b) AS cosine FROM memory_embedding m
-        WHERE {_IN_SCOPE} AND m.model = {{model}}
+        WHERE {_IN_SCOPE} AND m.model = {{model}} AND {_WANTED}
         ORDER BY cosine DESC, m.engram_id DESC OFFSET 0
     ) ranked
     WHERE cosine >= %(at_least)s AND {{admitted}} LIMIT %(limit)s
 """
-_EXACT_AMONG = """
+_EXACT_AMONG = f"""
     SELECT m.* FROM unnest(%(ids)s::bigint[]) chosen(id), LATERAL (
         SELECT engram_id, part, -(vector <#> %(vector)b) AS cosine FROM memory_embedding
-        WHERE engram_id = chosen.id AND model = {model} OFFSET 0
+        WHERE engram_id = chosen.id AND model = {{model}} AND {_WANTED} OFFSET 0
     ) m
     ORDER BY cosine DESC, engram_id DESC LIMIT %(limit)s
 """
 _APPROXIMATE = """
     SELECT m.engram_id, m.part, -(m.vector::halfvec({size}) <#> %(vector)b) FROM memory_embedding m
-    WHERE m.model = {model} AND m.in_graph
+    WHERE m.model = {model} AND m.in_graph AND traits & %(unwanted)s::smallint = 0
     AND m.namespace_id = ANY(%(namespaces)s::bigint[]) AND {admitted}
     ORDER BY m.vector::halfvec({size}) <#> %(vector)b LIMIT %(limit)s
 """
@@ -76,11 +78,18 @@ class Hit(NamedTuple):
 
 
 def nearest(
-    scope: Scope, vector: Vector, limit: int, *, size: int | None = None, at_least: float = -1.0
+    scope: Scope,
+    vector: Vector,
+    limit: int,
+    *,
+    size: int | None = None,
+    at_least: float = -1.0,
+    with_cues: bool = False,
 ) -> list[Hit]:
     """`size` is the number of passages in the scope's namespaces, if the caller knows it."""
     size = statistics.gather(scope, []).passages if size is None else size
     values = {"vector": as_halfvec(vector), "limit": limit, "at_least": at_least}
+    values["unwanted"] = 0 if with_cues else Trait.CUE.value
     hits = None
     if size > EXACT_UP_TO and scope.selective:
         hits = _among_few(scope, values)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.base import sql
@@ -20,11 +21,12 @@ BATCH = 2000
 # The caller need not wait for the disk: a crash could lose a moment's uses, and nothing else.
 _RECORD = """
     INSERT INTO memory_use (
-        team_id, user_id, key_id, client, actor, query, namespace_ids, engram_ids, at, applied
+        team_id, user_id, key_id, client, actor, query, namespace_ids, engram_ids, weak_ids,
+        at, applied
     )
     VALUES (
         %(team_id)s, %(user_id)s, %(key_id)s, %(client)s, %(actor)s, %(query)s,
-        %(namespaces)s::bigint[], %(engrams)s::bigint[], %(at)s, false
+        %(namespaces)s::bigint[], %(engrams)s::bigint[], %(weak)s::bigint[], %(at)s, false
     )
     RETURNING set_config('synchronous_commit', 'off', true)
 """
@@ -57,7 +59,11 @@ _APPLY = f"""
 
 
 def record(
-    principal: Principal, query: str, namespace_ids: Sequence[int], engram_ids: Sequence[int]
+    principal: Principal,
+    query: str,
+    namespace_ids: Sequence[int],
+    engram_ids: Sequence[int],
+    weak_ids: Sequence[int] = (),
 ) -> None:
     """Call this in a transaction that writes nothing else. The query must have been redacted."""
     if principal.via == "dashboard":  # A person looking around is not an agent using a memory.
@@ -67,6 +73,7 @@ def record(
         "query": query[:MAX_QUERY_CHARS],
         "namespaces": sql.array(namespace_ids),
         "engrams": sql.array(engram_ids),
+        "weak": sql.array(weak_ids),
         "at": timezone.now(),
     }
     sql.execute(_RECORD, parameters)
@@ -81,6 +88,13 @@ def record_by_uuid(principal: Principal, namespace_ids: Sequence[int], uuids: li
 def was_just_served(principal: Principal, engram: Engram) -> bool:
     recent = Use.objects.filter(actor=principal.actor, at__gt=timezone.now() - JUST_SERVED)
     return recent.filter(engram_ids__contains=[engram.id]).exists()
+
+
+def last_query(principal: Principal, engram: Engram) -> str:
+    """What the caller had asked when last shown the memory. It is empty after a briefing."""
+    recent = Use.objects.filter(actor=principal.actor, at__gt=timezone.now() - JUST_SERVED)
+    shown = recent.filter(Q(engram_ids__contains=[engram.id]) | Q(weak_ids__contains=[engram.id]))
+    return shown.order_by("at", "id").values_list("query", flat=True).last() or ""
 
 
 def apply(team_id: int) -> dict[int, Counter[str]]:

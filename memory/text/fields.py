@@ -10,6 +10,9 @@ from accounts.base.inputs import label, prose, storable
 
 MAX_TEXT = 32_768
 MAX_TAGS = 50
+MAX_CUES = 5
+MAX_LEARNED_CUES = 5
+MAX_CUE_CHARS = 300
 MAX_METADATA_BYTES = 16_384
 MAX_METADATA_DEPTH = 8
 MAX_BATCH = 100
@@ -59,6 +62,11 @@ Source = Annotated[str, *label(1000, blank=True)]
 Tag = Annotated[str, *label(100)]
 Tags = Annotated[
     list[Tag], Field(max_length=MAX_TAGS), AfterValidator(lambda tags: list(dict.fromkeys(tags)))
+]
+Cues = Annotated[
+    list[Annotated[str, *label(MAX_CUE_CHARS)]],
+    Field(max_length=MAX_CUES),
+    AfterValidator(lambda cues: list(dict.fromkeys(cues))),
 ]
 Share = Annotated[float, Field(ge=0, le=1), Number]
 Limit = Annotated[int, Field(ge=1, le=MAX_RESULTS), Number]

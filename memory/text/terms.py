@@ -63,10 +63,11 @@ def fold(text: str) -> str:
     return normalise("NFC", bare).casefold().translate(_STROKED_LETTERS)
 
 
-def stem(word: str) -> str:
-    if not hasattr(_per_thread, "stemmer"):  # A stemmer is not thread-safe.
-        _per_thread.stemmer = Stemmer.Stemmer("english", 0)  # Its cache would keep any word.
-    return str(_per_thread.stemmer.stemWord(word))
+def stem(word: str, language: str = "english") -> str:
+    stemmers = vars(_per_thread)  # A stemmer is not thread-safe.
+    if language not in stemmers:
+        stemmers[language] = Stemmer.Stemmer(language, 0)  # Its cache would keep any word.
+    return str(stemmers[language].stemWord(word))
 
 
 def spell_out(text: str) -> str:
@@ -80,6 +81,13 @@ def terms(text: str) -> list[str]:
     for match in _TOKEN.finditer(normalise("NFKC", text)):
         found += _character_grams(match[0]) if match["unspaced"] else _word_terms(match[0])
     return found
+
+
+def words(text: str) -> list[str]:
+    """The words behind the terms of spaced scripts, in small letters and with their accents."""
+    tokens = (match for match in _TOKEN.finditer(normalise("NFKC", text)) if not match["unspaced"])
+    parts = (part.lower() for token in tokens for part in _PART_BREAK.split(token[0]))
+    return [part for part in parts if part and fold(part) not in _IGNORED]
 
 
 def term_id(term: str) -> int:

@@ -38,6 +38,7 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         entity=new.entity,
         heading=new.heading,
         tags=new.tags,
+        cues=new.cues,
         confidence=new.confidence,
         pinned=new.pinned,
         source=new.source,

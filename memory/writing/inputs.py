@@ -16,6 +16,9 @@ class NewMemory(Input):
     entity: fields.OptionalName = Field("", description="What it is about, such as a service.")
     heading: fields.Source = ""
     tags: fields.Tags = []
+    cues: fields.Cues = Field(
+        [], description="One or two questions that it answers, in other words."
+    )
     confidence: fields.Share = 1.0
     pinned: fields.Switch = Field(False, description="Leads every briefing and never fades.")
     session: fields.SessionKey | None = Field(None, description="Any id for this stretch of work.")

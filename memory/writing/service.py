@@ -22,7 +22,7 @@ from memory.reading import records
 from memory.reading.records import Memory
 from memory.search import index
 from memory.strength import reinforcement, uses
-from memory.text.fields import MAX_TAGS
+from memory.text.fields import MAX_CUES, MAX_TAGS
 from memory.text.redaction import Redaction
 from memory.writing import duplicates, sessions
 from memory.writing.drafts import Draft, prepare
@@ -179,11 +179,13 @@ def _repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
 
 
 def _additions(draft: Draft) -> dict[str, Any]:
-    """A repeat's new tags and later expiry are kept, or its writer could not find it again."""
+    """A repeat's new tags, cues and later expiry are kept, or its writer could not find it."""
     stored, new = draft.engram, draft.new
     additions: dict[str, Any] = {}
     if (tags := list(dict.fromkeys([*stored.tags, *new.tags]))[:MAX_TAGS]) != stored.tags:
         additions["tags"] = tags
+    if (cues := list(dict.fromkeys([*stored.cues, *new.cues]))[:MAX_CUES]) != stored.cues:
+        additions["cues"] = cues
     if stored.expires_at and new.expires_at and new.expires_at > stored.expires_at:
         additions["expires_at"] = new.expires_at
     return additions

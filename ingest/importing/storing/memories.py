@@ -18,7 +18,7 @@ from memory.access.namespaces import Space
 from memory.changes import pairs
 from memory.changes.history import CONTENT_FIELDS, RETIRED
 from memory.kinds import Kind
-from memory.models import LIVE, Document, Engram, Origin, Reinforcement, Session, Status
+from memory.models import LIVE, Document, Engram, LearnedCue, Origin, Reinforcement, Session, Status
 from memory.search import index
 from memory.search.passages import Passage, passages_of
 from memory.text.comparison import fingerprint
@@ -70,6 +70,10 @@ def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> E
     )
     if record.events is None:
         engram.source = engram.source or step.document.filename
+    engram.learned_cues = [
+        LearnedCue(text=text, actor=step.sender.actor, reinforcement=None)
+        for text in record.learned_cues
+    ]
     engram.origin, engram.unconfirmed = _origin(record)
     _set_standing(step, engram, record, space)
     if record.pinned and not engram.pinned:

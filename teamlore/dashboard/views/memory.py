@@ -35,7 +35,8 @@ def memory(visit: Visit, id: UUID) -> HttpResponse:
 
 @page("GET")
 def editor(visit: Visit, id: UUID) -> HttpResponse:
-    return visit.show("editor", memory=listing.get_memory(visit.principal, id), kinds=Kind.values)
+    memory = listing.get_memory(visit.principal, id)
+    return visit.show("editor", memory=memory, cues="\n".join(memory.cues), kinds=Kind.values)
 
 
 @page("POST")
@@ -43,6 +44,9 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
     labels: dict[str, object] = {"entity": visit.given.get("entity", "")}
     if visit.given.get("tags") != visit.given.get("tags_shown"):  # A tag may hold a comma.
         labels["tags"] = visit.listed("tags")
+    cues, shown = (visit.given.get(name, "").splitlines() for name in ("cues", "cues_shown"))
+    if cues != shown:  # Sending them drops the learned ones.
+        labels["cues"] = [cue for cue in cues if cue.strip()]
     change = editing.MemoryEdit.parse(visit.fields("text", "kind", "version") | labels)
     return _changed(visit, id, "Saved.", lambda: editing.edit_memory(visit.principal, id, change))
 
@@ -72,7 +76,7 @@ def restore(visit: Visit, id: UUID) -> HttpResponse:
 @page("POST")
 def supersede(visit: Visit, id: UUID) -> HttpResponse:
     old, began = listing.get_memory(visit.principal, id), timezone.now()
-    kept = old.model_dump(include={"namespace", "kind", "entity", "tags"})
+    kept = old.model_dump(include={"namespace", "kind", "entity", "tags", "cues"})
     new = writing.NewMemory.parse(visit.fields("text") | kept | {"supersedes": [id]})
     written = writing.remember(visit.principal, new)
     change = timeline.own_change_since(visit.principal, id, began)

@@ -5,6 +5,7 @@ from typing import Any
 import mcp_types as types
 
 from teamlore.mcp.dialect import Dialect, text_result
+from teamlore.mcp.native.descriptions import structured
 from teamlore.mcp.native.prompts import PROMPTS
 from teamlore.mcp.native.resources import MemoryResources
 from teamlore.mcp.native.tools import TOOLS
@@ -28,4 +29,4 @@ class Native(Dialect):
 
     def answer(self, tool: Tool, result: Any) -> types.CallToolResult:
         assert tool.describe is not None
-        return text_result(tool.describe(result), structured=result.model_dump(mode="json"))
+        return text_result(tool.describe(result), structured=structured(result))

@@ -1,6 +1,9 @@
 """Results as short text for the model."""
 
 from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
 
 from ingest.documents.submitting import Submitted
 from memory.changes.editing import Edited
@@ -18,6 +21,15 @@ from memory.writing import Written
 MAX_ITEM_CHARS = 1200
 MAX_PASSAGE_CHARS = 1600
 MAX_QUOTES = 3
+_CUES = dict.fromkeys(("cues", "learned_cues"), True)
+_UNSHOWN: dict[str, Any] = _CUES | {
+    name: {"__all__": _CUES} for name in ("results", "conflicts", "similar")
+}
+
+
+def structured(result: BaseModel) -> dict[str, Any]:
+    """The REST answer without cues, which would only cost an agent tokens."""
+    return result.model_dump(mode="json", exclude=_UNSHOWN)
 
 
 def recalled(answer: RecallResults) -> str:

@@ -11,6 +11,7 @@ from memory.reading.listing import MemoryListing, get_memory, list_memories
 from memory.reading.records import Memory
 from memory.text.visible import all_visible, visible
 from teamlore.mcp.dialect import as_json
+from teamlore.mcp.native.descriptions import structured
 
 _PREFIX = "teamlore://memories/"
 _JSON = "application/json"
@@ -37,7 +38,7 @@ class MemoryResources:
             memory_id = UUID(uri.removeprefix(_PREFIX) if uri.startswith(_PREFIX) else "")
         except ValueError:
             raise NotFound(f"There is no such resource; use {_PREFIX}<id>.") from None
-        text = as_json(all_visible(get_memory(principal, memory_id).model_dump(mode="json")))
+        text = as_json(all_visible(structured(get_memory(principal, memory_id))))
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=uri, mime_type=_JSON, text=text)]
         )

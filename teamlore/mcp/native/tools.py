@@ -58,7 +58,8 @@ TOOLS = (
     Tool(
         "remember",
         "Save one lesson with its reason: what a teammate would be glad to know in a month and "
-        "cannot see in the code. A session has a few at most. Reports duplicates and conflicts.",
+        "cannot see in the code. A session has a few at most. Add one or two cues. "
+        "Reports duplicates and conflicts.",
         keep,
         descriptions.written,
     ),
