@@ -75,6 +75,8 @@ def _function_terms(language: str) -> frozenset[str]:
 
 def _other_forms(word: str, spoken: Sequence[str]) -> Forms:
     forms = dict.fromkeys(_stems(word, spoken), 1.0)
+    if "turkish" in spoken:  # Its stemmer takes the last vowel of a bare noun for an ending.
+        forms[f"turkish:{fold(word)}"] = 1.0
     if GERMAN in spoken and _is_stemmed(word) and _LATIN.match(word):
         forms = dict.fromkeys(_compound_parts(word), PART_OF_A_COMPOUND) | forms
         forms[f"+{_stem(word, GERMAN)}"] = 1.0

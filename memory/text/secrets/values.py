@@ -70,7 +70,7 @@ _VALIDATION = re.compile(
     r"(?=(?:.*\|)?(?:required|nullable|sometimes|string|confirmed|min:\d|max:\d))"
     r"[a-z_]++(?::[^|]*+)?(?:\|[a-z_]++(?::[^|]*+)?)*+"
 )
-_WORDS = re.compile(r"[^\W\d_]+(?:[-_/'’][^\W\d_]+)*[!?]*")
+_WORDS = re.compile(r"\(?[^\W\d_]+(?:[-_/'’][^\W\d_]+)*[!?]*")
 _NAME = re.compile(r"[a-z]+\d?(?:[-_./](?:[a-z]+\d?|\d{1,4}))*")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]")
 _CAMEL_CASE = re.compile(r"[A-Z]*+(?:[A-Z]?[a-z]{2,}+)*+[A-Z]*+s?")
