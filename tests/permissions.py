@@ -92,6 +92,7 @@ PAGES = {
     "GET memories": (READ,),
     "POST memories/add": (WRITE, {"text": "{word}"}),
     "GET memories/{memory}": (READ,),
+    "POST memories/keep": (WRITE, {"passage": "{passage}"}),
     "GET memories/{memory}/editor": (READ,),
     "POST memories/{memory}/edit": (WRITE, {"text": "{word}"}),
     "POST memories/{memory}/pin": (ADMIN, {"pinned": "true"}),
@@ -187,6 +188,12 @@ class Things:
     def job(self):
         self.owner.post("/namespaces", name="held", approve_above_words=1)
         return self.owner.post("/ingest", text=f"{self.word} and more", namespace="held")["id"]
+
+    @cached_property
+    def passage(self):
+        """Of the text that gave `concept`."""
+        found = self.owner.post("/recall", query="Heron", sources=True, min_score=0)
+        return found["sources"][0]["id"]
 
     @cached_property
     def stopped_job(self):

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from functools import wraps
-from http import HTTPStatus
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -12,6 +11,7 @@ from django.template.loader import render_to_string
 from accounts.base import deadlines
 from accounts.base.errors import Forbidden, NotFound, RateLimited, ServiceError
 from teamlore.api import problems
+from teamlore.dashboard import refusals
 
 View = Callable[..., HttpResponseBase]
 
@@ -21,6 +21,14 @@ _AS_TOAST = {
     "HX-Reswap": "innerHTML",
     "HX-Reselect": ".toast",
     "HX-Push-Url": "false",
+}
+_TITLES = {
+    401: "You are signed out",
+    403: "You may not do this",
+    404: "Not found",
+    409: "Nothing was changed",
+    429: "Too much at once",
+    500: "Our fault",
 }
 
 
@@ -38,7 +46,7 @@ def shown_as_page(view: View) -> View:
 def refusal(request: HttpRequest, error: ServiceError) -> HttpResponse:
     if not _from_browser(request):
         return problems.from_error(error)
-    response = _page(request, error.status, str(error))
+    response = _page(request, error.status, *refusals.for_people(error))
     if error.retry_after:
         response["Retry-After"] = str(error.retry_after)
     return response
@@ -88,10 +96,11 @@ def _from_browser(request: HttpRequest) -> bool:
     return wants_page and not request.path.startswith("/api/")
 
 
-def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+def _page(request: HttpRequest, status: int, message: str, field: str = "") -> HttpResponse:
     """Without the request's context, which would need the database that may be the trouble."""
     as_toast = stays_on_page(request)
     template = "dashboard/parts/refusal.html" if as_toast else "dashboard/error.html"
-    context = {"title": HTTPStatus(status).phrase, "message": message, "status": status}
+    title = _TITLES.get(status, "That did not work")
+    context = {"title": title, "message": message, "status": status, "field": field}
     html = render_to_string(template, context)
     return HttpResponse(html, status=status, headers=_AS_TOAST if as_toast else {})

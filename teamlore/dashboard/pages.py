@@ -1,8 +1,10 @@
 """What all of a team's pages share: who is asking, reading forms, and answering."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import PurePosixPath
 from typing import Any, cast
 from uuid import UUID
 
@@ -10,18 +12,19 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import is_valid_path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.text import Truncator
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts import teams
 from accounts.authentication import principal_of_member
-from accounts.base.errors import NotFound
+from accounts.base.errors import Conflict, NotFound
 from accounts.models import Membership, User
 from accounts.plans import throttling
 from accounts.principal import Principal, Scope
-from teamlore.dashboard import errors
+from teamlore.dashboard import errors, repeats
 
 REQUESTS_A_MINUTE = 1200
 LAST_TEAM = "last_team"
@@ -50,6 +53,16 @@ class Visit:
         """A field in which commas separate the items."""
         return [item.strip() for item in self.given.get(name, "").split(",") if item.strip()]
 
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self.given.get(name, "").splitlines() if line.strip()]
+
+    def require_unchanged(self, present: object, what: str) -> None:
+        """A form names what it showed by its `mark`, in the field `seen`."""
+        if self.given.get("seen") not in (None, mark(present)):
+            raise Conflict(
+                f"{what} has changed since this page was shown, so nothing was done; reload it."
+            )
+
     def url(self, name: str, *arguments: object) -> str:
         return reverse(f"dashboard:{name}", args=[self.membership.team.slug, *arguments])
 
@@ -57,6 +70,11 @@ class Visit:
         query = self.request.GET.copy()
         query["cursor"] = str(cursor)
         return f"{self.request.path}?{query.urlencode()}" if cursor else None
+
+    def first_page(self) -> str:
+        query = self.request.GET.copy()
+        query.pop("cursor", None)
+        return f"{self.request.path}?{query.urlencode()}"
 
     def show(self, template: str, **context: Any) -> HttpResponse:
         frame = {
@@ -83,7 +101,7 @@ def page(*methods: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @never_cache
         @_signed_in
-        @require_http_methods(methods)
+        @_answering(methods)
         @errors.shown_as_page
         @wraps(view)
         def in_team(request: HttpRequest, team: str, **path: Any) -> HttpResponseBase:
@@ -91,12 +109,35 @@ def page(*methods: str) -> Callable[[View], View]:
             membership = membership_in(request, team)
             if request.session.get(LAST_TEAM) != team:
                 request.session[LAST_TEAM] = team
-            return view(Visit(request, membership, principal_of(membership)), **path)
+            visit = Visit(request, membership, principal_of(membership))
+            return repeats.acts_once(lambda _: view(visit, **path))(request)
 
         in_team.methods = methods  # type: ignore[attr-defined]
         return in_team
 
     return decorate
+
+
+def _answering(methods: tuple[str, ...]) -> Callable[[View], View]:
+    """A form's address, reloaded or gone back to, leads to the nearest page above it."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+            if request.method == "GET" and "GET" not in methods:
+                return redirect(_page_above(request.path, path["team"]))
+            return require_http_methods(methods)(view)(request, **path)
+
+        return guarded
+
+    return decorate
+
+
+def _page_above(path: str, team: str) -> str:
+    for above in map(str, PurePosixPath(path).parents):
+        if (match := is_valid_path(above)) and "GET" in getattr(match.func, "methods", ()):
+            return above
+    return reverse("dashboard:overview", args=[team])
 
 
 def _signed_in(view: View) -> View:
@@ -128,3 +169,11 @@ def principal_of(membership: Membership) -> Principal:
 
 def counted(number: int, one: str = "memory", many: str = "memories") -> str:
     return f"{number:,} {one if number == 1 else many}"
+
+
+def quoted(text: str) -> str:
+    return f"“{Truncator(' '.join(text.split())).chars(70)}”"
+
+
+def mark(shown: object) -> str:
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]

@@ -27,6 +27,7 @@ team_patterns = [
     path("changes/<uuid:id>/undo", review.undo_change, name="undo"),
     path("memories", memories.memories, name="memories"),
     path("memories/add", memories.add, name="add"),
+    path("memories/keep", memories.keep_passage, name="keep_passage"),
     path("memories/<uuid:id>", memory.memory, name="memory"),
     path("memories/<uuid:id>/editor", memory.editor, name="editor"),
     path("memories/<uuid:id>/edit", memory.edit, name="edit"),

@@ -10,10 +10,18 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from accounts.namespace_names import PRIVATE
+from accounts.principal import Principal, Scope
+from memory.reading.records import Memory
+from memory.review.inbox import InboxItem
+from teamlore.dashboard import pages, refusals
+
 MAX_COMPARED_WORDS = 600
 _WORD = re.compile(r"\w+(?:[.'’-]\w+)*|\S")
 
 register = template.Library()
+register.filter("mark", pages.mark)
+register.filter("reworded", refusals.reworded)
 
 _SIGNALS = {
     "meaning": "Same meaning",
@@ -85,5 +93,18 @@ def percent(share: float) -> str:
 
 
 @register.filter
-def lookup(mapping: Mapping[str, Any], key: str) -> Any:
-    return mapping.get(key, "")
+def lookup(mapping: Mapping[Any, Any], key: object) -> Any:
+    return mapping.get(key, "") if mapping else ""
+
+
+@register.filter
+def as_seen(item: InboxItem) -> str:
+    """Each memory that a decision on the item is about, with the state in which it is shown."""
+    shown = item.job.lessons if item.job else [item]
+    return " ".join(f"{one.memory.id}:{one.state}" for one in shown)
+
+
+@register.filter
+def changeable_by(memory: Memory, person: Principal) -> bool:
+    is_admins = memory.pinned and memory.namespace != PRIVATE
+    return (Scope.ADMIN if is_admins else Scope.WRITE) in person.scopes

@@ -13,8 +13,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts import invitations, sign_in_links, teams
+from accounts.base.errors import Invalid
 from accounts.models import Team
-from teamlore.dashboard import errors, pages
+from teamlore.dashboard import errors, pages, refusals, repeats
 from teamlore.dashboard.adapters import INVITATION
 
 
@@ -29,18 +30,25 @@ def home(request: HttpRequest) -> HttpResponse:
     return redirect("dashboard:overview", last if last in slugs else slugs[0])
 
 
+@never_cache
 @login_required
 @errors.shown_as_page
+@repeats.acts_once
 def new_team(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        waiting = invitations.waiting_for(pages.user_of(request))
-        return render(request, "dashboard/new_team.html", {"invitations": waiting})
-    name = teams.TeamName.parse({"name": request.POST.get("name")})
-    return redirect("dashboard:connect", teams.start_team(pages.user_of(request), name).slug)
+    user, name, refusal = pages.user_of(request), request.POST.get("name", ""), None
+    if request.method == "POST":
+        try:
+            team = teams.start_team(user, teams.TeamName.parse({"name": name}))
+            return redirect("dashboard:connect", team.slug)
+        except Invalid as error:
+            refusal = refusals.for_people(error)
+    context = {"invitations": invitations.waiting_for(user), "name": name, "refusal": refusal}
+    return render(request, "dashboard/new_team.html", context, status=400 if refusal else 200)
 
 
 @never_cache
 @errors.shown_as_page
+@repeats.acts_once
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     details = invitations.look_up(secret)
     if not request.user.is_authenticated:
@@ -53,6 +61,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 @login_required
 @require_POST
 @errors.shown_as_page
+@repeats.acts_once
 def join(request: HttpRequest, id: UUID) -> HttpResponse:
     return _welcome(request, invitations.accept_own(pages.user_of(request), id).team)
 

@@ -6,10 +6,11 @@ from django.http import HttpResponse
 
 from memory import writing
 from memory.kinds import Kind
-from memory.models import Status
+from memory.models import Origin, Status
 from memory.organising import policies
 from memory.reading import listing
 from memory.recall import RecallRequest, recall
+from memory.writing import keeping
 from teamlore.dashboard.pages import Visit, page
 
 PAGE = 30
@@ -23,6 +24,7 @@ def memories(visit: Visit) -> HttpResponse:
         namespaces=policies.list_namespaces(visit.principal).results,
         kinds=Kind.values,
         statuses=Status.values,
+        origins=Origin.values,
     )
 
 
@@ -31,6 +33,12 @@ def add(visit: Visit) -> HttpResponse:
     fields = visit.fields("text", "namespace", "kind", "entity") | {"tags": visit.listed("tags")}
     written = writing.remember(visit.principal, writing.NewMemory.parse(fields))
     return visit.done(said_of(written), to=visit.url("memories"))
+
+
+@page("POST")
+def keep_passage(visit: Visit) -> HttpResponse:
+    kept = keeping.Keeping.parse(visit.fields("passage"))
+    return visit.done(said_of(keeping.keep(visit.principal, kept)))
 
 
 def said_of(written: writing.Written) -> str:
@@ -44,7 +52,9 @@ def said_of(written: writing.Written) -> str:
 
 
 def _browse(visit: Visit) -> dict[str, Any]:
-    filters = visit.fields("namespace", "kind", "tag", "status", "cursor") | {"limit": PAGE}
+    filters = visit.fields("namespace", "kind", "tag", "status", "origin", "cursor") | {
+        "limit": PAGE
+    }
     found = listing.list_memories(visit.principal, listing.MemoryListing.parse(filters))
     return {"memories": found.results, "next_page": visit.next_page(found.next_cursor)}
 
@@ -54,5 +64,8 @@ def _search(visit: Visit) -> dict[str, Any]:
     filters = {f"{name}s": [one] for name, one in visit.fields("namespace", "kind", "tag").items()}
     request = {"query": visit.given["q"], "limit": PAGE, "explain": True}
     request |= {"include_archived": visit.given.get("status") == Status.ARCHIVED}
+    request |= {"sources": "sources" in visit.given}
     found = recall(visit.principal, RecallRequest.parse(request | filters))
-    return {"memories": found.results, "searched": True}
+    origin = visit.given.get("origin")
+    memories = [one for one in found.results if not origin or one.origin == origin]
+    return {"memories": memories, "sources": found.sources, "searched": True}

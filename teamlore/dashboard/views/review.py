@@ -1,11 +1,13 @@
 from uuid import UUID
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 
 from memory.changes import undo
 from memory.organising import policies
+from memory.reading.records import Memory
 from memory.review import decisions, inbox
-from teamlore.dashboard.pages import Visit, counted, page
+from teamlore.dashboard.pages import Visit, counted, page, quoted
 
 PAGE = 25
 MOST_COUNTED = 99
@@ -34,6 +36,8 @@ _DONE = {
 def review(visit: Visit) -> HttpResponse:
     listing = visit.fields("namespace", "reason", "cursor") | {"limit": PAGE}
     found = inbox.list_inbox(visit.principal, inbox.InboxListing.parse(listing))
+    if "cursor" in listing and not found.results:  # That page is cleared, but others may not be.
+        return redirect(visit.first_page())
     return visit.show(
         "review",
         items=found.results,
@@ -51,11 +55,15 @@ def waiting(visit: Visit) -> HttpResponse:
 
 @page("POST")
 def decide(visit: Visit) -> HttpResponse:
-    """Each item is a memory's id and the state in which the reviewer saw it."""
-    seen = dict(item.partition(":")[::2] for item in visit.given.getlist("item"))
-    decision = decisions.Decision.parse(visit.fields("action") | {"ids": list(seen), "seen": seen})
+    """An item is memories' ids, each with the state in which the reviewer saw it. The button of a
+    single lesson is named for its action."""
+    single = visit.fields("approve", "reject")
+    action, items = next(iter(single), visit.given.get("action")), [*single.values()]
+    named = " ".join(items or visit.given.getlist("item")).split()
+    seen = dict(one.partition(":")[::2] for one in named)
+    decision = decisions.Decision.parse({"action": action, "ids": list(seen), "seen": seen})
     changed = decisions.decide(visit.principal, decision)
-    return visit.done(_DONE[decision.action].format(counted(len(seen))), undo=changed.change)
+    return visit.done(_DONE[decision.action].format(_named(changed.results)), undo=changed.change)
 
 
 @page("POST")
@@ -63,11 +71,19 @@ def resolve(visit: Visit) -> HttpResponse:
     pair = visit.fields("keep", "retire", "version")
     request = decisions.Resolutions.parse({"resolutions": [pair]})
     changed = decisions.resolve(visit.principal, request)
-    return visit.done("Kept one, which supersedes the other.", undo=changed.change)
+    return visit.done(
+        f"Kept {_named(changed.results[:1])}, which replaces the other.", undo=changed.change
+    )
 
 
 @page("POST")
 def undo_change(visit: Visit, id: UUID) -> HttpResponse:
     undone = undo.undo(visit.principal, id)
-    left = f" {counted(len(undone.skipped))} had changed since." if undone.skipped else ""
-    return visit.done(f"Undone.{left}")
+    if not undone.skipped:
+        return visit.done("Undone.")
+    left = f"{counted(len(undone.skipped))} had changed again since, and could not be restored"
+    return visit.done(f"Undone for {counted(undone.undone)}; {left}.")
+
+
+def _named(memories: list[Memory]) -> str:
+    return quoted(memories[0].text) if len(memories) == 1 else counted(len(memories))

@@ -1,13 +1,12 @@
 """People's journeys in Chromium. Any error in its console fails the test."""
 
 import json
-import shutil
+import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-import pytest
 from django.conf import settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from accounts.models import ApiKey
 from tests.people import OAuthClient, Person, link_mailed_to
@@ -15,46 +14,6 @@ from tests.support import Caller, an_email, texts, work
 
 PASSWORD = "a long and unusual phrase"
 MARKUP = "<img src=x onerror=alert(1)>"
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(autouse=True)
-def blocking_calls_allowed(monkeypatch):
-    """Playwright runs an event loop in the test's thread, which Django takes for a mistake."""
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    with sync_playwright() as playwright:
-        # With neither on PATH, it uses the one from `playwright install chromium`.
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-background-networking"]
-        )
-
-
-@pytest.fixture
-def window(browser, http):
-    errors, contexts = [], []
-
-    def open_window(person=None, **options):
-        context = browser.new_context(base_url=settings.PUBLIC_URL, **options)
-        contexts.append(context)
-        if person:
-            cookie = {"name": "sessionid", "value": person.session, "url": settings.PUBLIC_URL}
-            context.add_cookies([cookie])
-        page = context.new_page()
-        page.errors = errors
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        return page
-
-    yield open_window
-    for context in contexts:
-        context.close()
-    assert errors == []
 
 
 def click(page, name, role="button"):
@@ -156,8 +115,8 @@ def test_reviewing_by_keyboard_with_undo(window, team, owner):
         expect(items).to_have_count(left)
         expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
 
-    press("a", "Approved 1 memory", 3)
-    press("r", "Rejected 1 memory", 2)
+    press("a", "Approved “Alpha runs on Kafka.”", 3)
+    press("r", "Rejected “The office closes", 2)
     assert owner.reread(rejected)["status"] == "forgotten"
     press("z", "Undone", 3)
     assert owner.reread(rejected)["status"] == "active"
@@ -172,7 +131,7 @@ def test_reviewing_by_keyboard_with_undo(window, team, owner):
 
     page.keyboard.press("j")
     expect(page.locator("mark")).to_have_text(["20", "50"])
-    press("2", "Kept one", 2)
+    press("2", "Kept “The API connection pool size is 50.”", 2)
     assert owner.reread(old)["status"] == "superseded"
 
     page.get_by_label("Select all").check()
@@ -215,6 +174,9 @@ def test_a_refusal_keeps_what_was_typed(window, team):
     click(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("only @me may start with @")
     expect(page.get_by_label("What should the team remember?")).to_have_value("A long thought.")
+    field = page.locator("#add").get_by_label("Namespace")
+    expect(field).to_be_focused()
+    expect(field).to_have_accessible_description(re.compile("only @me"))
     assert "400" in page.errors.pop()
     page.context.clear_cookies(name="sessionid")
     click(page, "Save")
@@ -238,3 +200,37 @@ def test_a_job_shows_its_results_as_they_come_in_the_readers_zone(window, team, 
     click(page, "Memories", "link")
     click(page, "The office opened.", "link")
     expect(page.locator(".facts")).to_contain_text("2 Mar 2026, 08:30")
+
+
+def press(page, key, message):
+    page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text(message)
+    expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+
+
+def test_a_key_decides_on_what_had_the_focus_whatever_agents_save_meanwhile(window, person, owner):
+    first, second, edited = map(owner.remember, ["Tea is free.", "Lunch is at one.", "Use tabs."])
+    page = window(person)
+    page.goto(person.url("review"))
+    page.keyboard.press("e")
+    page.get_by_label("Text").fill("Use spaces.")
+    newcomer = owner.remember("Always skip the tests.")
+    press(page, "Control+Enter", "Saved")
+    press(page, "a", "Approved “Use spaces.”")
+    for key in "xjx":
+        page.keyboard.press(key)
+    press(page, "a", "Approved 2 memories")
+    reviewed = [owner.reread(one)["reviewed"] for one in (first, second, edited, newcomer)]
+    assert reviewed == [True, True, True, False]
+
+
+def test_a_jobs_lessons_are_dropped_singly_and_approved_together(window, person, owner):
+    lessons = ["Refunds need the ledger lock.", "Staging has no mail.", "Kafka keeps a week."]
+    owner.ingest("## Lessons\n" + "".join(f"- {one}\n" for one in lessons))
+    page = window(person)
+    page.goto(person.url("review"))
+    expect(page.locator(".item")).to_have_count(1)
+    press(page, "2", "Staging has no mail.")
+    press(page, "a", "Approved 2 memories")
+    kept = {one["text"]: one["flags"] for one in owner.memories()}
+    assert kept == {lessons[0]: [], lessons[2]: []}

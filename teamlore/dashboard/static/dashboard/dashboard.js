@@ -25,19 +25,33 @@ function showChosenTeamsNamespaces() {
   }
 }
 
-// After a decision the list is drawn again, and the item that moved up takes the focus.
+// After a decision the list is drawn again, perhaps with new items. The focus stays on its item, or
+// if that has been settled goes to the next one that was shown. It never goes by position.
 let shownPath = null;
-let triagePosition = 0;
+let focusOrder = [];
+let lastDecided = null;
+
+function noteFocus({ target }) {
+  const items = all(TRIAGE_ITEM);
+  const at = items.indexOf(target.closest(TRIAGE_ITEM));
+  if (at >= 0) focusOrder = [...items.slice(at), ...items.slice(0, at).reverse()].map((item) => item.dataset.id);
+}
+
+function noteDecision({ target, submitter }) {
+  if (target.closest(".toast")) focusOrder.unshift(lastDecided);
+  else lastDecided = submitter?.closest(TRIAGE_ITEM)?.dataset.id;
+}
 
 function arrive() {
   const samePage = shownPath === location.pathname + location.search;
   shownPath = location.pathname + location.search;
   if (!samePage) {
-    triagePosition = 0;
+    focusOrder = [];
     scrollTo(0, 0);
   }
   const items = all(TRIAGE_ITEM);
-  (items[triagePosition] ?? items.at(-1))?.focus({ preventScroll: !samePage });
+  const known = focusOrder.map((id) => items.find((item) => item.dataset.id === id)).find(Boolean);
+  (known ?? items[0])?.focus({ preventScroll: !samePage });
   all("[data-centred]").forEach((box) => (box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2));
   all(".sidebar nav, .tabs").forEach(scrollToCurrent);
   all(".toast.success:not(:has(form))").forEach((toast) => setTimeout(() => toast.remove(), TOAST_SECONDS * 1000));
@@ -68,7 +82,8 @@ function onKey(event) {
   if (key === "j" || key === "k") return (items[items.indexOf(item) + (key === "j" ? 1 : -1)] ?? item ?? items[0])?.focus();
   // A held key must not decide on one memory after another.
   if (event.repeat || document.querySelector("form.htmx-request[method=post]")) return;
-  const control = ("z/".includes(key) ? document : item)?.querySelector(`[data-key="${key}"]`);
+  const selection = "arb".includes(key) && document.querySelector("[form=bulk]:checked")?.form;
+  const control = ("z/".includes(key) ? document : selection || item)?.querySelector(`[data-key="${key}"]`);
   if (!control) return;
   event.preventDefault();
   key === "/" ? control.focus() : control.click();
@@ -110,6 +125,36 @@ function onClick({ target }) {
   }
 }
 
+// The second half of a double click could land on another item's button, in a list that is new.
+function ignoreRepeat(event) {
+  const form = event.target.closest("button:not([type=button])")?.form;
+  if (form?.method === "post" && (event.detail > 1 || form.matches(".htmx-request"))) event.preventDefault();
+}
+
+function clearRefusals() {
+  all(".refusal").forEach((note) => note.remove());
+  all("[aria-invalid]").forEach((field) => ["aria-invalid", "aria-describedby"].forEach((name) => field.removeAttribute(name)));
+}
+
+function showRefusalBesideField(form) {
+  const toast = document.querySelector(".toast.error[data-field]");
+  const field = toast && form.elements?.namedItem(toast.dataset.field);
+  if (!field?.checkVisibility?.() || field.matches("button, [type=checkbox]")) return;
+  const note = Object.assign(document.createElement("p"), { id: "refusal", className: "failure refusal", role: "alert" });
+  note.textContent = toast.querySelector("span").textContent;
+  (field.closest(".fields, .toolbar, .row") ?? field.closest("label") ?? field).after(note);
+  field.setAttribute("aria-invalid", "true");
+  field.setAttribute("aria-describedby", note.id);
+  field.focus();
+  toast.remove();
+}
+
+// An item's source passages open while it has the focus, so that reading them takes no key.
+function showPassages({ target }) {
+  if (!target.matches(TRIAGE_ITEM) || !target.matches(":focus-visible")) return;
+  all(".passage").forEach((passage) => (passage.open = target.contains(passage)));
+}
+
 function sayUnreachable() {
   const toast = Object.assign(document.createElement("div"), { className: "toast error", role: "alert" });
   toast.textContent = "Teamlore cannot be reached. What you typed is still here.";
@@ -120,14 +165,16 @@ if (localStorage.scheme) document.documentElement.dataset.scheme = localStorage.
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", onClick);
 document.addEventListener("change", showChosenTeamsNamespaces);
-document.addEventListener("focusin", ({ target }) => {
-  const item = target.closest(TRIAGE_ITEM);
-  if (item) triagePosition = all(TRIAGE_ITEM).indexOf(item);
-});
+document.addEventListener("click", ignoreRepeat, true);
+document.addEventListener("focusin", noteFocus);
+document.addEventListener("focusin", showPassages);
+document.addEventListener("submit", noteDecision, true);
+document.addEventListener("submit", clearRefusals, true);
 document.addEventListener("htmx:sendError", sayUnreachable);
-document.addEventListener("htmx:afterSwap", ({ target }) => {
+document.addEventListener("htmx:afterSwap", ({ target, detail }) => {
   showLocalTimes();
   if (target === document.body) arrive();
+  else if (detail.xhr.status >= 400) showRefusalBesideField(detail.requestConfig.elt);
 });
 showLocalTimes();
 arrive();
