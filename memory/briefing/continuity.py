@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.base import sql
 from accounts.principal import Principal
 from memory.access.namespaces import Space
 from memory.briefing.groups import Group, Item
@@ -41,8 +42,8 @@ def from_last_session(
 def _last_session(principal: Principal, spaces: Sequence[Space]) -> Session | None:
     """A session that has only been opened, as the present one may be, has nothing to tell."""
     own = Session.objects.filter(
+        sql.among("namespace_id", (space.id for space in spaces)),
         team_id=principal.team_id,
-        namespace_id__in=[space.id for space in spaces],
         actor=principal.actor,
     )
     return own.exclude(length=0, summary="", open_items=[]).order_by("-active_at").first()

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from accounts.base import sql
 from accounts.principal import Principal
 from memory.access.namespaces import Space
 from memory.briefing.groups import GROUP_OF_KIND, Group, Item
@@ -57,8 +58,8 @@ def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -
     unapproved = Document.objects.filter(session=OuterRef("pk"), approved=False)
     sessions = Session.objects.filter(
         ~Exists(unapproved) | Q(actor=principal.actor),
+        sql.among("namespace_id", (space.id for space in spaces)),
         team_id=principal.team_id,
-        namespace_id__in=[space.id for space in spaces],
     ).exclude(summary="")
     summaries = sessions.order_by("-active_at").values_list("summary", flat=True)[:limit]
     return [Item(Group.ACTIVITY, summary) for summary in summaries]
