@@ -17,9 +17,9 @@ from statistics import mean, median
 import regex
 
 from benchmarks.extraction_data import DATA, Session, read_sessions
-from ingest.documents.chunking import chunk_spans
+from ingest.documents.chunking import USUAL_CHUNKS, chunk_spans
 from ingest.extraction import Extraction, extract
-from ingest.extraction.sentences import read_sentences
+from ingest.extraction.sentences import read
 from memory.text.encoding import get_encoder
 from memory.text.inference import infer_kind
 from memory.text.terms import stem
@@ -89,7 +89,9 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _extract_all(text: str) -> None:
-    for start, end in chunk_spans(text):
+    spans = chunk_spans(text)
+    for first in range(0, len(spans), USUAL_CHUNKS):
+        start, end = spans[first][0], spans[first : first + USUAL_CHUNKS][-1][1]
         extract(text[start:end], context=text[max(start - 500, 0) : start])
 
 
@@ -105,7 +107,7 @@ def print_quality(paths: list[Path]) -> None:
 
 def print_summary_cost() -> None:
     summary, encoder = _document(300), get_encoder()
-    sentences = [sentence.text for sentence in read_sentences(summary)]
+    sentences = [sentence.text for sentence in read(summary).sentences]
     rounds = [
         (_seconds(lambda: extract(summary)), _seconds(lambda: [*map(encoder.encode, sentences)]))
         for _ in range(15)

@@ -6,7 +6,6 @@ Run it after changing the encoder, the features or the data. The files, if any, 
 examples for concepts only.
 """
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -16,15 +15,13 @@ from statistics import mean
 
 from benchmarks.extraction import concept_f1
 from benchmarks.extraction_data import DATA, Session, read_labelled_sentences, read_sessions
-from benchmarks.extraction_fitting import Example, fit
-from ingest.extraction import salience, statements
+from benchmarks.extraction_fitting import Example, fit, save
+from ingest.extraction import salience, verdicts
 from ingest.extraction.concepts import choose_concepts, concept_limit
-from ingest.extraction.layout import Role
 from ingest.extraction.phrases import label_key
 from ingest.extraction.proposals import is_proposal
-from ingest.extraction.sentences import Sentence, read_sentences
+from ingest.extraction.sentences import Sentence, read
 from ingest.extraction.signals import sentence_features
-from memory.text.encoding import get_encoder
 from memory.text.inference import kind
 from memory.text.inference.cues import plain_words
 from memory.text.inference.linear import LinearModel
@@ -37,11 +34,11 @@ CONCEPT_FIT = {"penalty": 4.0, "vector_scale": 1.5}
 
 def labelled_sentences() -> Iterator[tuple[Sentence, str]]:
     for text, label in read_labelled_sentences(DATA / "sentences.txt"):
-        yield from ((sentence, label) for sentence in read_sentences(text))
+        yield from ((sentence, label) for sentence in read(text).sentences)
     for session in read_sessions(DATA / "sessions.txt"):
-        for sentence in read_sentences(session.text):
+        for sentence in read(session.text).sentences:
             is_judged = not sentence.is_question and not is_proposal(sentence)
-            if sentence.block.role == Role.PROSE and is_judged:
+            if sentence.is_prose and is_judged:
                 marked = (label for text, label in session.kinds.items() if text in sentence.text)
                 yield sentence, next(marked, "passing")
 
@@ -59,9 +56,8 @@ def statement_example(sentence: Sentence, label: str) -> Example:
 
 
 def session_candidates(session: Session) -> list[salience.Candidate]:
-    sentences = read_sentences(session.text)
-    passages = statements.sort_sentences(sentences, set()).passages
-    lasting = {sentence for passage in passages for sentence in passage.sentences}
+    sentences = read(session.text).sentences
+    lasting = {one for one, verdict in verdicts.judge(sentences).items() if not verdict.reason}
     return salience.find_candidates(sentences, lasting)
 
 
@@ -89,20 +85,10 @@ def cross_validate_concepts(sessions: list[Session]) -> list[float]:
     return scores
 
 
-def save(path: Path, examples: list[Example], settings: dict[str, float]) -> None:
-    fitted = {
-        "encoder_id": get_encoder().model_id,
-        "with_vector": fit(examples, **settings),
-        "without_vector": fit(examples, penalty=settings["penalty"], vector_scale=0),
-    }
-    path.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
-    print(f"{path.name}: {len(examples)} examples")
-
-
 def main(keyphrase_files: list[Path]) -> None:
     labelled = list(labelled_sentences())
     save(kind.WEIGHTS, [kind_example(*pair) for pair in labelled], KIND_FIT)
-    save(statements.WEIGHTS, [statement_example(*pair) for pair in labelled], STATEMENT_FIT)
+    save(verdicts.WEIGHTS, [statement_example(*pair) for pair in labelled], STATEMENT_FIT)
     # Concepts come last, since one of their features is the verdict of the statement model.
     paths = [DATA / "sessions.txt", *keyphrase_files]
     sources, sessions = zip(*((p, s) for p in paths for s in read_sessions(p)), strict=True)

@@ -22,6 +22,7 @@ class Reply:
     hangs: bool = False
     trickles: bool = False
     disconnects: bool = False
+    retry_after: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, reply):
         self.send_response(reply.status)
         self.send_header("Content-Type", "application/json")
+        if reply.retry_after:
+            self.send_header("Retry-After", reply.retry_after)
         self.end_headers()
         while reply.trickles and not self.server.stopping.wait(0.02):
             self.wfile.write(b" ")

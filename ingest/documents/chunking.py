@@ -1,4 +1,4 @@
-"""Cut a long text into chunks that can each be extracted alone."""
+"""Cut a long text into the chunks in which it is stored."""
 
 from bisect import bisect_left
 from itertools import islice
@@ -9,6 +9,9 @@ TARGET_WORDS = 500
 MIN_WORDS = 250
 MAX_WORDS = 700
 MAX_CHARS = 8_000  # For text with few spaces: minified code, Chinese, encoded blobs.
+USUAL_CHUNKS = 8
+MOST_CHUNKS = 12
+"""That are read at once. The last reading takes in a short rest."""
 
 _WORD = regex.compile(r"\S+")
 _FENCE = regex.compile(r"^[ \t]{0,12}(?:```|~~~)[^`\n]{0,40}`*$", regex.MULTILINE)

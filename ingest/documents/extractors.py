@@ -7,7 +7,9 @@ from django.conf import settings
 from accounts.models import Usage
 from accounts.plans import usage
 from accounts.principal import Principal
-from ingest.extraction import Extraction, extract, find_passages, llm
+from ingest.extraction import Extraction, extract, llm
+from ingest.extraction.results import MAX_LESSONS
+from ingest.extraction.verdicts import REJECTED, TAKEN_BACK
 
 
 @dataclass(frozen=True)
@@ -20,23 +22,44 @@ class Outcome:
 def extract_window(sender: Principal, text: str, context: str) -> Outcome:
     if not text.strip():
         return Outcome(Extraction())
+    local = extract(text, context=context)
     if not settings.LLM_BASE_URL:
-        return Outcome(extract(text, context=context))
+        return Outcome(local)
     try:
         result = _ask_llm(sender, text, context)
     except llm.LlmFailure as failure:
         note = f"Extracted locally, without the LLM: {failure.reason}"
-        return Outcome(extract(text, context=context), failure.tokens, note)
-    passages = find_passages(text, context=context)
-    return Outcome(replace(result.extraction, passages=passages), result.tokens)
+        return Outcome(local, failure.tokens, note)
+    return Outcome(_combined(result.extraction, local), result.tokens)
+
+
+def _combined(judged: Extraction, local: Extraction) -> Extraction:
+    """What the text lists as lessons stands, and what it takes back falls, whoever reads it."""
+    lessons = [one for one in local.statements if one.is_listed_lesson]
+    withdrawn = [one for one in local.left_out if one.reason in (REJECTED, TAKEN_BACK)]
+    settled = [*(one.text for one in lessons), *(one.text for one in withdrawn)]
+    others = [
+        one
+        for one in judged.statements
+        if not any(one.text in text or text in one.text for text in settled)
+    ]
+    statements = (*lessons, *others[: max(MAX_LESSONS - len(lessons), 0)])
+    return replace(
+        judged, statements=statements, left_out=tuple(withdrawn), passages=local.passages
+    )
 
 
 def _ask_llm(sender: Principal, text: str, context: str) -> llm.LlmResult:
     """The estimate is charged first and corrected after, so parallel jobs cannot pass the cap."""
     config = llm.LlmConfig(
-        settings.LLM_BASE_URL, settings.LLM_API_KEY, settings.LLM_MODEL, settings.LLM_TIMEOUT
+        settings.LLM_BASE_URL,
+        settings.LLM_API_KEY,
+        settings.LLM_MODEL,
+        settings.LLM_TIMEOUT,
+        settings.LLM_MAX_REPLY_TOKENS,
+        settings.LLM_REASONING_EFFORT,
     )
-    reserved, spent = llm.estimate_tokens(context + text), 0
+    reserved, spent = llm.estimate_tokens(context + text, config), 0
     usage.add(sender, Usage.Meter.LLM_TOKENS, reserved)
     try:
         if usage.llm_tokens_left(sender.team_id) < 0:

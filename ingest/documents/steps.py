@@ -11,9 +11,10 @@ from ingest.extraction import Extraction, LeftOut, Passage, Statement
 from ingest.models import Job
 from memory.graph import linking
 from memory.models import Document, Excerpt, Session
-from memory.models.documents import SENTENCE_EXTRACTOR
+from memory.models.documents import LESSON_EXTRACTOR, SENTENCE_EXTRACTOR
 from memory.sources import documents, excerpts
 from memory.text import fields
+from memory.text.temporary import lasts_until
 from memory.writing import Found, NewMemory, drafts, save
 
 MAX_OPEN_ITEMS = 10
@@ -74,20 +75,32 @@ def store(job: Job, step: Step, findings: Findings) -> None:
     job.llm_tokens += findings.outcome.tokens
     for draft in findings.drafts:  # It may have been renamed or merged meanwhile.
         draft.new = draft.new.model_copy(update={"namespace": document.namespace.name})
-    save(step.sender, findings.drafts, Found(document.id))
+    found = Found(document.id, job.rereading.uuid if job.rereading else None)
+    save(step.sender, findings.drafts, found)
     excerpts.store(document, step.window.numbers, findings.excerpts)
+    if step.window.numbers.start == 0:  # What an earlier reading noted is replaced.
+        document.topic, document.open_items, document.left_out = "", [], []
     _note_on_document(document, findings)
     said = [findings.outcome.note, *(notes.at_the_end(document) if job.is_done else [])]
     job.notes = list(dict.fromkeys(filter(None, [*job.notes, *said])))
     if job.is_done and document.session_id:
         _update_session(document)
+    if not job.rereading:
+        _join_graph(job, extraction)
+    elif job.is_done:
+        Document.objects.filter(id=document.id).update(extractor=LESSON_EXTRACTOR)
+    if job.is_done:
+        documents.follow_review([document.id])
+
+
+def _join_graph(job: Job, extraction: Extraction) -> None:
+    document = job.document
     source = linking.Source(
         document.team_id, document.namespace_id, document.ontology, document_id=document.id
     )
     linking.link(source, extraction.concepts, extraction.relations)
     if job.is_done:
         linking.open_epoch(document)
-        documents.follow_review([document.id])
 
 
 def _update_session(document: Document) -> None:
@@ -135,6 +148,8 @@ def _as_memory(statement: Statement, document: Document) -> NewMemory:
         text=statement.text,
         kind=statement.kind,
         entity=statement.entity,
+        heading=statement.heading,
+        expires_at=lasts_until(statement.text, document.date),
         confidence=round(statement.confidence, 2),
         session=document.session.key if document.session else None,
         source=document.filename or f"job {document.uuid}",

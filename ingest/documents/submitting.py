@@ -9,8 +9,8 @@ from accounts.models import Usage
 from accounts.plans import quotas, usage
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from ingest.documents import notes, windows
-from ingest.documents.chunking import chunk_spans
+from ingest.documents import notes
+from ingest.documents.chunking import MOST_CHUNKS, chunk_spans
 from ingest.documents.inputs import NewIngest, cleaned
 from ingest.jobs import control, reports
 from ingest.models import Job, JobStatus
@@ -71,7 +71,7 @@ def create_job(principal: Principal, space: namespaces.Space, new: NewIngest, di
     )
     quotas.require_words(principal.team_id, document.words)
     # A short text without a session is taken for the summary of one.
-    if new.session or len(chunks) <= windows.MOST_CHUNKS:
+    if new.session or len(chunks) <= MOST_CHUNKS:
         inherited = earlier.session.key if earlier and earlier.session else None
         key = new.session or inherited or str(document.uuid)
         document.session_id, _ = sessions.extend(principal, space.id, key, 0)

@@ -16,6 +16,7 @@ _TAG = regex.compile(
     rf"| <(?P<closes>/)?(?:\w++:)?(?P<name>{_HIDDEN_TAGS})(?:\s[^<>]{{0,300}})?(?<!/)>",
     regex.IGNORECASE | regex.VERBOSE,
 )
+_ANY_TAG = regex.compile(r"<(?P<closes>/)?(?:\w++:)?(?P<name>[\w-]++)(?:\s[^<>]{0,300})?>")
 _ALWAYS_OPENS = ("private", "tool", "function", "system-reminder", "thinking")
 _EDITORS_LINE = regex.compile(
     r"""^[ \t]*+(?:This\ session\ is\ being\ continued\ from | \[Request\ interrupted\ by
@@ -46,7 +47,9 @@ _REPORTS = regex.compile(
 _NAMES_A_SOURCE = regex.compile(
     rf"\b(?:{_THIRD_PARTY}|{_TELLS}|from)\b|https?://", regex.I | regex.X
 )
-_SENTENCE = regex.compile(r"""(?:"[^"\n]{0,2000}"|“[^”\n]{0,2000}”|[^.!?]|[.!?](?!\s|$))++.?\s*+""")
+_SENTENCE = regex.compile(
+    r"""(?:"[^"\n]{0,2000}"|“[^“”\n]{0,2000}+”|[^.!?]|[.!?](?!\s|$))++.?\s*+"""
+)
 _MARKER = regex.compile(r"\s*+(?:[-*+•] |\d{1,3}[.)] |\w{1,12}: )?")
 
 
@@ -106,9 +109,9 @@ def _opens(text: str, tag: regex.Match[str], name: str) -> bool:
 
 def _end_of(text: str, opening: regex.Match[str]) -> int:
     depth = 1
-    same = regex.compile(rf"<(/)?(?:\w++:)?{opening['name']}(?:\s[^<>]{{0,300}})?>", regex.I)
-    for tag in same.finditer(text, opening.end()):
-        depth += -1 if tag[1] else 1
+    for tag in _ANY_TAG.finditer(text, opening.end()):
+        if tag["name"].lower() == opening["name"].lower():
+            depth += -1 if tag["closes"] else 1
         if depth == 0:
             return tag.end()
     return len(text)

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-from ingest.documents.chunking import chunk_spans
+from ingest.documents.chunking import MOST_CHUNKS, USUAL_CHUNKS, chunk_spans
 from ingest.documents.transcripts import spoken_text
 from memory.models import Chunk, Document
 
-USUAL_CHUNKS = 8
-MOST_CHUNKS = 12
-"""The last window takes in a short rest."""
 CONTEXT_CHARS = 1500
 
 

@@ -1,8 +1,7 @@
 """Find concepts, lasting statements and relations in a text."""
 
 from ingest.extraction.lexicon import is_foreign
-from ingest.extraction.local import extract, extract_concepts
-from ingest.extraction.passages import find_passages
+from ingest.extraction.local import extract, extract_concepts, find_passages
 from ingest.extraction.results import (
     RELATION_TYPES,
     ExtractedConcept,

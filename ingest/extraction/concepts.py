@@ -25,7 +25,7 @@ class Concept:
         spellings = {mention.label.lower(): mention.label for mention in self.mentions}
         del spellings[self.label.lower()]
         # A full sentence is better evidence than the heading above it.
-        by_worth = sorted(self.mentions, key=lambda m: m.sentence.text == m.sentence.heading)
+        by_worth = sorted(self.mentions, key=lambda m: m.sentence.node.is_label)
         quotes = tuple(dict.fromkeys(map(quote, by_worth)))[:MAX_QUOTES]
         return ExtractedConcept(self.label, tuple(spellings.values()), quotes, self.salience)
 

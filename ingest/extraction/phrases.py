@@ -26,6 +26,12 @@ _EMPTY_WORDS = STOP_WORDS | frozenset(
     """.split()  # noqa: SIM905
 )
 _WORD_GAP = regex.compile(r"[\s_-]+")
+# Tests, lines, commits and tickets say where a thing is, and not what.
+_PLACE_IN_CODE = regex.compile(
+    r"""\b[Tt]est[A-Z_] | [a-z]Tests?\b | _test\b | \.(?:test|spec)\. | \.\w{1,5}:\d
+    | \b[Ll]ines?\ \d | \b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}\b | \#\d""",
+    regex.VERBOSE,
+)
 _VERSION = regex.compile(r"\d{1,4}(?:\.\d{1,3})?")
 
 
@@ -120,4 +126,5 @@ def _parts(sentence: Sentence, run: range) -> Iterator[Mention]:
 def _is_fit_label(label: str, *, is_name: bool) -> bool:
     is_long_enough = len(label) > 1 or (is_name and label in ("C", "R"))
     is_short_enough = len(label) <= MAX_LABEL_CHARS and label.count(" ") < MAX_WORDS
-    return is_long_enough and is_short_enough and any(map(str.isalpha, label))
+    is_a_name = any(map(str.isalpha, label)) and not _PLACE_IN_CODE.search(label)
+    return is_long_enough and is_short_enough and is_a_name

@@ -2,9 +2,8 @@
 
 from itertools import groupby, pairwise
 
+from ingest.extraction.sections import section_of
 from ingest.extraction.sentences import Sentence
-from ingest.extraction.signals import section_of
-from ingest.extraction.speakers import ASSISTANTS
 from memory.text.inference.cues import Cues
 
 _CUES = Cues(
@@ -24,6 +23,7 @@ _CUES = Cues(
         "plan": "let us, we should, you should, i will, we will, i would, we can, i can",
         "praise": """best fit, good fit, better fit, great fit, best choice, good choice,
             better choice, best option, better option, is ideal, way to go""",
+        "taste": "i prefer, i like, i usually, i tend, i think, i believe, my preference, my view",
         "verdict": """decided, chose, chosen, agreed, went with, going with, settled on, opted,
             picked, stay on, stay with, stayed, staying, stick with, sticking with, stuck with,
             we keep, we kept, prefer, prefers, ruled out, rejected, declined, said no, vetoed""",
@@ -60,7 +60,7 @@ def is_proposal(sentence: Sentence) -> bool:
 
 def is_advice(sentence: Sentence) -> bool:
     """An assistant's "let's use X" binds nobody until a person agrees."""
-    return sentence.block.speaker in ASSISTANTS and bool(_cues(sentence) & {"plan", "praise"})
+    return sentence.is_assistants and bool(_cues(sentence) & {"plan", "praise", "taste"})
 
 
 def is_asserted(sentence: Sentence) -> bool:
@@ -73,9 +73,9 @@ def rejected_among(sentences: list[Sentence]) -> set[Sentence]:
         for sentence in sentences
         if section_of(sentence) == "rejected" and "verdict" not in _cues(sentence)
     }
-    for _, group in groupby(sentences, key=lambda sentence: sentence.block.speaker):
+    for _, group in groupby(sentences, key=lambda sentence: sentence.speaker):
         rejected.update(_dismissed(list(group)))
-    for turn, reply in pairwise(_turns(sentences)):
+    for turn, reply in pairwise(turns_of(sentences)):
         rejected.update(_refused(turn, reply))
     return rejected
 
@@ -83,7 +83,7 @@ def rejected_among(sentences: list[Sentence]) -> set[Sentence]:
 def accepted_among(sentences: list[Sentence]) -> set[Sentence]:
     """Proposals that the next speaker plainly agreed to."""
     accepted = set()
-    for turn, reply in pairwise(_turns(sentences)):
+    for turn, reply in pairwise(turns_of(sentences)):
         proposals = [s for s in turn if (is_proposal(s) or is_advice(s)) and not s.is_question]
         proposals = [s for s in proposals if "will" not in s.words]  # That only announces work.
         if len(proposals) == 1 and "consent" in _cues(reply[0]) and "but" not in reply[0].words:
@@ -91,8 +91,8 @@ def accepted_among(sentences: list[Sentence]) -> set[Sentence]:
     return accepted
 
 
-def _turns(sentences: list[Sentence]) -> list[list[Sentence]]:
-    return [list(turn) for _, turn in groupby(sentences, key=lambda said: said.block.speaker)]
+def turns_of(sentences: list[Sentence]) -> list[list[Sentence]]:
+    return [list(turn) for _, turn in groupby(sentences, key=lambda said: said.speaker)]
 
 
 def _dismissed(narrative: list[Sentence]) -> list[Sentence]:
@@ -110,11 +110,11 @@ def _refused(turn: list[Sentence], reply: list[Sentence]) -> list[Sentence]:
     if cues & {"consent", "not_refusal"} and "staying" not in cues:
         return []
     proposed = _from_proposal_on(turn)
-    is_overruled = "staying" in cues and turn[0].block.speaker in ASSISTANTS
+    is_overruled = "staying" in cues and turn[0].is_assistants
     if not is_overruled and not cues & {"refusal", "dismissal"}:
         return proposed if cues & {"staying", "objection"} else []
     if proposed:
-        return [said for said in turn if said in proposed or said.block == proposed[0].block]
+        return [said for said in turn if said in proposed or said.node is proposed[0].node]
     # A "no" after "Anything else?" answers that question only.
     return [] if turn[-1].is_question else turn
 

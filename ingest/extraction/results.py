@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from memory.kinds import Kind
 from memory.text.encoding import Encoding
 
+MAX_LESSONS = 8
+"""From one summary, which usually has four. Only what it states outright can make it more."""
 MAX_LABEL_CHARS = 80
 MAX_QUOTE_CHARS = 400
 MAX_QUOTES = 3
@@ -44,6 +46,8 @@ class Statement:
     entity: str
     """The label of the most salient concept that it is about, or empty."""
     confidence: float
+    heading: str = ""
+    is_listed_lesson: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from ingest.extraction.layout import Role
 from ingest.extraction.lexicon import commonness, usual_tag
 from ingest.extraction.phrases import Mention, find_mentions
 from ingest.extraction.sentences import Sentence
@@ -102,7 +101,7 @@ def _usage(mentions: list[Mention]) -> dict[str, float]:
         "never_whole": float(not whole),
         "never_head": float(all(m.stop < m.run.stop for m in mentions)),
         "repeated_phrase": float(len(mentions) > 1 and len(mentions[0].tokens) > 1),
-        "only_heading": float(all(m.sentence.block.role == Role.HEADING for m in mentions)),
+        "only_heading": float(all(m.sentence.node.is_label for m in mentions)),
     }
     for mention in mentions:
         for name in _neighbours(mention):

@@ -2,30 +2,11 @@
 
 import regex
 
+from ingest.extraction.sections import section_of
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import FINITE_VERBS, NOUNS, Token
-from memory.text.inference.cues import Cues, plain_words
+from memory.text.inference.cues import Cues
 from memory.text.inference.kind import stated_kind, wording_features
-
-SECTIONS = Cues(
-    {
-        "rejected": """rejected, alternatives, considered, discarded, ruled out, declined, options,
-            proposals, ideas, suggestions""",
-        "open": """next, todo, todos, to do, open, pending, remaining, action, actions, follow up,
-            follow ups, blockers, outstanding, unresolved, questions, unfinished""",
-        "decision": "decision, decisions, decided, agreed",
-        "convention": "convention, conventions, rules, guidelines, standards",
-        "preference": "preference, preferences",
-        "gotcha": "gotcha, gotchas, pitfalls, caveats, traps, warnings, quirks",
-        "terminology": "glossary, terminology, terms, definitions, vocabulary",
-        "correction": "correction, corrections",
-        "lessons": """learned, learnt, learnings, lessons, findings, takeaways, remember,
-            remembering, insights, discoveries, root cause, constraints, facts, til, know""",
-        "status": """status, state, progress, done, completed, timeline, changes, changed, did,
-            happened, verification, testing, current, files, accomplished, attendees, impact,
-            goal, task, request, yesterday, today, outcome, subject, present""",
-    }
-)
 
 PASSING_CUES = Cues(
     {
@@ -49,24 +30,12 @@ PASSING_CUES = Cues(
     }
 )
 
-_INLINE_LABEL = regex.compile(r"\**([\p{L} -]{2,30})\**:")
 _PATTERNS = {
     "ticket": regex.compile(r"#\d|\b\p{Lu}{2,8}-\d{2}|\b(?:PR|MR) ?\d"),
     "clock": regex.compile(r"\b\d{1,2}:\d\d\b"),
     "tally": regex.compile(r"\d (?:out )?of (?:the )?\d|\d/\d|\bfrom \d\S{0,8} (?:\w+ )?to \d"),
 }
 _PRESENT_AUXILIARIES = frozenset({"is", "are", "am", "'s", "'re", "'m"})
-
-
-def section_of(sentence: Sentence) -> str:
-    """What the sentence's own label ("Next: …") or else its heading announces, if anything."""
-    label = _INLINE_LABEL.match(sentence.text)
-    for title in (label[1] if label else "", sentence.heading):
-        words = plain_words(title)
-        # A longer heading names a subject, in which "open" or "state" is just a word.
-        if len(words) <= 7 and (sections := SECTIONS.find(words)):
-            return sections[0]
-    return ""
 
 
 def sentence_features(sentence: Sentence) -> dict[str, float]:

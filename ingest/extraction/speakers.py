@@ -1,6 +1,8 @@
 """Recognise who is talking in a transcript or a chat log."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 import regex
 
@@ -27,7 +29,12 @@ _LABELS = tuple(
 _CONVERSATION = regex.compile(r"\b(?:I|i|[Ww]e|[Yy]ou|[Ll]et['’]s|[Nn]o|[Yy]es)\b|\?")
 
 
-def speakers_in(lines: list[str]) -> frozenset[str]:
+def speaker_finder(text: str) -> Callable[[str], tuple[str, int]]:
+    lines = [line.rstrip() for line in text.split("\n") if line[:1].strip()]
+    return partial(_speaker_of, speakers=_speakers_in(lines))
+
+
+def _speakers_in(lines: list[str]) -> frozenset[str]:
     """The labels that name people. Others, like "Staging:", are part of what their line says."""
     labels = [(label, line) for line in lines if (label := _label(line))]
     turns = Counter(label["name"].lower() for label, line in labels if not line.startswith("#"))
@@ -39,7 +46,7 @@ def speakers_in(lines: list[str]) -> frozenset[str]:
     return _ROLES | (names if is_chat else set()) | {n for n in timed if _is_name(n, recurs=True)}
 
 
-def speaker_of(line: str, speakers: frozenset[str]) -> tuple[str, int]:
+def _speaker_of(line: str, speakers: frozenset[str]) -> tuple[str, int]:
     """The speaker that the line opens with, if any, and the length of the label."""
     label = _label(line)
     if label and label["name"].lower() in speakers:

@@ -3,8 +3,6 @@
 from ingest.extraction.sentences import Sentence
 from ingest.extraction.tagging import NOUNS, Token
 
-MAX_PASSAGE_CHARS = 600
-
 _PRONOUNS = frozenset({"it", "its", "they", "them", "their", "he", "she", "his", "her", "him"})
 _POINTERS = frozenset({"this", "that", "these", "those", "both", "neither"})
 _CONNECTIVES = frozenset({"otherwise", "therefore", "hence", "thus", "then"})
@@ -25,21 +23,6 @@ def leans_on_context(sentence: Sentence) -> bool:
         if token.tag in NOUNS and not (has_label and position == 0 and token.tag != "NNP"):
             return False
     return True
-
-
-def with_context(
-    sentence: Sentence, earlier: list[Sentence], rejected: set[Sentence]
-) -> list[Sentence]:
-    """The shortest run of its paragraph that ends with it and stands alone, or nothing."""
-    passage = [sentence]
-    for previous in reversed(earlier):
-        if not leans_on_context(passage[0]):
-            break
-        is_near = previous.block == sentence.block
-        if not is_near or previous in rejected or sentence.end - previous.start > MAX_PASSAGE_CHARS:
-            break
-        passage.insert(0, previous)
-    return [] if leans_on_context(passage[0]) else passage
 
 
 def _points_back(tokens: list[Token], position: int) -> bool:

@@ -57,7 +57,7 @@ class Claim:
 
 def enqueue(job: Job) -> None:
     """The ticket commits with the job, so no job is acknowledged and then never run."""
-    bulk = job.steps - job.steps_done > BULK_ABOVE_STEPS
+    bulk = job.steps - job.steps_done > BULK_ABOVE_STEPS or job.rereading_id is not None
     Ticket.objects.create(job=job, team_id=job.team_id, bulk=bulk, run_after=Now())
     background.wake("ingest.tasks.run_jobs")
 

@@ -8,6 +8,8 @@ from accounts.migration_operations import IsolateByTeam
 
 
 class Migration(migrations.Migration):
+    safe_because = "It adds tables, and columns with defaults. The altered column only gains one."
+
     dependencies = [
         ("accounts", "0005_cache"),
         ("memory", "0005_inbox_indexes"),

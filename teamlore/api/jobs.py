@@ -3,7 +3,9 @@ from uuid import UUID
 from rest_framework.views import APIView
 
 from accounts.principal import Principal
+from ingest.documents import rereading
 from ingest.documents.inputs import NewIngest
+from ingest.documents.rereading import RereadRequest
 from ingest.documents.submitting import Submitted, submit
 from ingest.jobs import control, reports
 from ingest.jobs.reports import JobReport
@@ -55,3 +57,17 @@ class RetryJobView(APIView):
     def post(self, principal: Principal, id: UUID) -> JobReport:
         """Carry on with a failed or cancelled job, from the chunk where it stopped."""
         return control.retry_job(principal, id)
+
+
+class RereadView(APIView):
+    @endpoint("reread_namespace", {200: rereading.Reread}, body=RereadRequest, idempotent=True)
+    def post(self, principal: Principal, request: RereadRequest) -> rereading.Reread:
+        """Read again the ingests that version 0.1 read, and retire what nobody has vouched for."""
+        return rereading.reread(principal, request)
+
+
+class UndoRereadView(APIView):
+    @endpoint("undo_reread", {200: rereading.RereadUndone}, body=rereading.Target, idempotent=True)
+    def post(self, principal: Principal, target: rereading.Target) -> rereading.RereadUndone:
+        """Undo a namespace's latest reading."""
+        return rereading.undo_reread(principal, target)

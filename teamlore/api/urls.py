@@ -49,6 +49,8 @@ urlpatterns = [
     path("namespaces/merge", namespaces.MergeView.as_view()),
     path("namespaces/delete", namespaces.DeleteView.as_view()),
     path("namespaces/restore", namespaces.RestoreView.as_view()),
+    path("namespaces/reread", jobs.RereadView.as_view()),
+    path("namespaces/reread/undo", jobs.UndoRereadView.as_view()),
     path("namespaces/<path:namespace>/tree", namespaces.TreeView.as_view()),
     path("maintenance", namespaces.MaintenanceView.as_view()),
     *team.urlpatterns,

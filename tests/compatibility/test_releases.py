@@ -68,6 +68,9 @@ def test_its_database_opens_whole_after_migrating(stack, release, tmp_path):
         exported = lines_of(owner.request("GET", "/export").text)
         assert holds(exported[1:], lines_of((release / "export.jsonl").read_text())[1:])
         assert texts(owner.recall(snapshot.QUESTION))[0] == snapshot.ANSWER
+        made = {(one["origin"], bool(one["document"])) for one in of_type("memory", exported)}
+        assert made >= {("extracted", True), ("saved", False)}
+        assert made.isdisjoint({("saved", True), ("imported", True)})
         assert owner.remember("Written after the upgrade.")["outcome"] == "created"
 
 

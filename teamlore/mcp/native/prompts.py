@@ -18,9 +18,9 @@ _CONTEXT = (
 )
 _WRAP_UP = """\
 This session is ending. Save what will matter to the team in a month.
-1. For each lasting lesson (a decision and its reason, a preference, a convention, a gotcha, a \
-correction), call remember with one sentence that stands alone. Leave out passing status, secrets, \
-rejected ideas and whatever you were given by briefing or recall.
+1. Pick a few lessons, often three or none: what a teammate would be glad to be told and cannot \
+see in the code. Call remember with each, as a whole that names its subject and gives its reason. \
+Leave out status, your own slips, secrets, rejected ideas and what briefing or recall gave you.
 2. If remember reports a conflict that this session settled, call it again with supersedes.
 3. Call feedback on each memory that proved helpful or wrong.
 4. Call ingest with a short summary: what was done, and what is still open.

@@ -1,6 +1,9 @@
+import json
 import re
+import time
 import traceback
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +16,7 @@ from tests.fake_llm import FakeLlm, concept, extraction, relation, statement
 
 CHOICE = "We chose pnpm because npm breaks\nthe lockfile."
 SOURCE = f"Reworked the build. {CHOICE} Never deploy on Fridays. Caching is still to do."
+UNUSED = llm.LlmConfig("", "", "fake", 1)
 
 
 @pytest.fixture(autouse=True)
@@ -164,9 +168,54 @@ def test_a_slow_server_times_out_and_the_prompt_counts_as_spent(reply):
 @pytest.mark.parametrize("reported", [None, -5])
 def test_tokens_are_estimated_when_the_server_reports_none(reported):
     assert (
-        len(SOURCE.split()) < extract(extraction(tokens=reported)).tokens < estimate_tokens(SOURCE)
+        len(SOURCE.split())
+        < extract(extraction(tokens=reported)).tokens
+        < estimate_tokens(SOURCE, UNUSED)
     )
 
 
 def test_the_estimate_allows_a_token_for_each_ideograph():
-    assert estimate_tokens("库" * 1000) >= estimate_tokens("") + 1000
+    assert estimate_tokens("库" * 1000, UNUSED) >= estimate_tokens("", UNUSED) + 1000
+
+
+def test_the_reply_is_capped_under_both_names_and_the_prompt_asks_for_json():
+    with FakeLlm() as server:
+        extract_with_llm(SOURCE, server.config())
+        extract_with_llm(
+            SOURCE, replace(server.config(), max_reply_tokens=9, reasoning_effort="low")
+        )
+    usual, tuned = (request.body for request in server.requests)
+    assert "reasoning_effort" not in usual
+    assert [tuned[name] for name in ("max_tokens", "max_completion_tokens")] == [9, 9]
+    assert tuned["reasoning_effort"] == "low"
+    assert all(word in usual["messages"][0]["content"] for word in ("JSON", '"open_items"'))
+
+
+def test_a_server_that_refuses_the_older_name_of_the_cap_is_asked_without_it():
+    refusal = fake.failure(400, "Unsupported parameter: 'max_tokens'.")
+    with FakeLlm(refusal, extraction()) as server:
+        extract_with_llm(SOURCE, server.config())
+    assert "max_tokens" not in server.requests[1].body
+    assert server.requests[1].body["max_completion_tokens"] == 4000
+
+
+def test_json_is_found_after_thoughts_and_inside_prose():
+    content = json.loads(extraction(topic="Reworked the build.").body)["choices"][0]["message"]
+    chatty = f"<think>{{hm}}</think>Here it is:\n```json\n{content['content']}\n```\nEnjoy!"
+    assert extract(fake.completion(chatty)).extraction.topic == "Reworked the build."
+
+
+def test_the_wait_that_a_server_asks_for_is_honoured_up_to_a_minute(monkeypatch):
+    waits = []
+    monkeypatch.setattr(llm, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    extract(replace(fake.failure(429), retry_after="20"), extraction())
+    with pytest.raises(LlmFailure, match="429"):
+        extract(replace(fake.failure(429), retry_after="3600"), extraction())
+    assert waits == [20]
+
+
+def test_no_more_lessons_are_taken_than_without_an_llm():
+    rules = [f"Service {number} runs alone." for number in range(20)]
+    with FakeLlm(extraction(statements=list(map(statement, rules)))) as server:
+        found = extract_with_llm(" ".join(rules), server.config()).extraction
+    assert [one.text for one in found.statements] == rules[: llm.MAX_LESSONS]
