@@ -58,6 +58,7 @@ class Import(TenantModel):
     format = models.CharField(max_length=20)
     namespace = models.TextField(help_text="As it was asked for; a dry run does not make it.")
     dry_run = models.BooleanField()
+    sync = models.BooleanField(default=False, db_default=False)
     as_admin = models.BooleanField()
     allowed_namespaces = ArrayField(models.TextField(), null=True)
     counts = models.JSONField(default=dict, help_text="By outcome, and then by type of row.")
@@ -77,8 +78,13 @@ class Import(TenantModel):
 class Outcome(models.TextChoices):
     WAITING = "waiting"
     CREATED = "created"
+    UPDATED = "updated"
     SKIPPED = "skipped"
     REFUSED = "refused"
+
+
+RETIRED_COUNT = "retired"
+"""Beside the outcomes in `Import.counts`. What has left a mirrored file has no row."""
 
 
 class ImportRow(TenantModel):

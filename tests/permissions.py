@@ -45,6 +45,7 @@ ROUTES = {
     "POST jobs/{stopped_job}/retry": (ADMIN,),
     "POST jobs/{imported}/undo": (ADMIN,),
     "POST import": (WRITE, [{"text": "{word}"}]),
+    "GET mirrors": (READ,),
     "GET export": (READ,),
     "GET concepts": (READ,),
     "GET concepts/{concept}": (READ,),

@@ -142,7 +142,7 @@ def _memories(reach: Reach, engrams: list[Engram]) -> Lines:
         yield (
             placed
             | _take(engram, *CONTENT_FIELDS, "status", "pinned", "reviewed", "held")
-            | _take(engram, "origin", "unconfirmed")
+            | _take(engram, "origin", "unconfirmed", "standing", "mirror_digest", "place")
             | _take(engram, "recorded_at", "updated_at", "learned_at", "retired_at")
             | {
                 "learned_cues": [

@@ -7,6 +7,9 @@ MAX_WORKBOOK_BYTES = 2**27
 """Unpacked. A workbook's strings are all read into memory."""
 MAX_RECORD_CHARS = 2**24
 MAX_MEMORIES = 200_000
+MAX_MIRRORED = 1000
+MAX_MIRRORED_CHARS = 500_000
+"""Of one file that is synced, which takes one transaction."""
 MAX_RECORDS = 3_000_000
 MAX_LINES = 10_000_000
 """Blank ones too. In a workbook, the rows of all sheets down to their last cells."""

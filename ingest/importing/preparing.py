@@ -8,7 +8,7 @@ from typing import IO, Any
 from pydantic_core import to_json
 
 from ingest.importing import formats, limits
-from ingest.importing.staging import Staging, spooled, surveyed
+from ingest.importing.staging import Staging, mirrorable, spooled, surveyed
 from ingest.interchange import records
 
 BATCH_BYTES = 2**19
@@ -41,6 +41,7 @@ def prepare(
 ) -> Prepared:
     """Writes to `batches` a line for each batch: the fields of its `ImportRow`s, as a JSON list."""
     entries = surveyed(formats.read(file, reading), staging.dates)
+    entries = mirrorable(entries) if staging.sync else entries
     with ExitStack() as cleanup:
         if only_if_light:
             entries = spooled(_few(entries), cleanup, LIGHT_SPELT_OUT_BYTES, Heavy())
@@ -48,12 +49,12 @@ def prepare(
             most = limits.MAX_SPELT_OUT_BYTES
             excess = limits.too_large(f"{most // 2**20:,} MiB when its records are spelt out")
             entries = spooled(entries, cleanup, most, excess)
-        if not reading.format:
+        if not (reading.format or staging.sync):
             raise limits.unreadable("There is nothing in it to import.")
         _write(staging.rows(entries), batches)
     secrets = ", ".join(f"{count} {kind}" for kind, count in sorted(staging.redacted.items()))
     return Prepared(
-        format=reading.format,
+        format=reading.format or "markdown",
         notes=[*reading.notes, *([f"Secrets were redacted: {secrets}."] if secrets else [])],
         words=staging.words,
         steps=staging.steps,

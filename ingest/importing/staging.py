@@ -61,6 +61,19 @@ def surveyed(entries: Iterable[Entry], dates: Dates) -> Iterator[Entry]:
         yield entry
 
 
+def mirrorable(entries: Iterable[Entry]) -> Iterator[Entry]:
+    chars = 0
+    for number, entry in enumerate(entries, 1):
+        if entry.type != "memory" or "events" in entry.fields:
+            raise limits.unreadable("This is a server's export; import it without sync.")
+        chars += len(str(entry.fields.get("text", "")))
+        if number > limits.MAX_MIRRORED:
+            raise limits.too_large(f"{limits.MAX_MIRRORED:,} rules to sync")
+        if chars > limits.MAX_MIRRORED_CHARS:
+            raise limits.too_large(f"{limits.MAX_MIRRORED_CHARS:,} characters to sync")
+        yield entry
+
+
 @dataclass
 class _Batches:
     """Deals one type of record out to steps."""
@@ -81,6 +94,7 @@ class Staging:
     namespace: str | None
     """Where everything goes, if the caller named a place."""
     default_namespace: str
+    sync: bool = False
     words: int = 0
     redacted: Counter[str] = field(default_factory=Counter)
     refused: Counter[str] = field(default_factory=Counter)
@@ -99,13 +113,15 @@ class Staging:
             except Invalid as error:
                 said = redact(str(error)).text[:MAX_REASON_CHARS]
                 reason = "".join(one if one.isprintable() else "?" for one in said)
+                if self.sync:  # Without this row, the rule that it was would be retired.
+                    raise limits.unreadable(f"Line {entry.line}: {reason}") from None
                 self.refused[entry.type] += 1
                 place = {"namespace": self._certain_namespace(entry)}
                 yield row | place | {"outcome": Outcome.REFUSED, "reason": reason}
 
     @property
     def steps(self) -> int:
-        return sum(batches.count for batches in self._batches.values())
+        return 1 if self.sync else sum(batches.count for batches in self._batches.values())
 
     def first_step(self, row_type: str) -> int:
         earlier = list(self._batches.values())[: list(self._batches).index(row_type)]
@@ -124,6 +140,8 @@ class Staging:
         record = self._redacted(model.parse(fields))
         data = record.model_dump(mode="json", exclude_unset=True)
         row = {"data": data, "ref": record.id, "namespace": data.get("namespace", "")}
+        if self.sync and row["namespace"] != self.default_namespace:
+            raise Invalid("It is private, so it cannot be mirrored in a shared namespace.")
         share = max(1 / RECORDS_A_STEP, len(to_json(data)) / BYTES_A_STEP)
         if isinstance(record, records.MemoryRecord):
             self.words += len(record.text.split())
@@ -172,4 +190,5 @@ def _identifying(memory: records.MemoryRecord) -> dict[str, int | None]:
     text = fingerprint(memory.text)
     may_merge = memory.status in LIVE and memory.kind != Kind.EPISODE and memory.events is None
     parts = [memory.namespace, str(text), memory.entity.casefold(), memory.heading.casefold()]
+    parts += sorted(memory.paths)
     return {"fingerprint": text, "identity": term_id("\n".join(parts)) if may_merge else None}

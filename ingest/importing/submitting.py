@@ -1,13 +1,14 @@
 """Accept a file for import."""
 
 import tempfile
-from typing import IO
+from typing import IO, Self
 
 from psycopg.types.json import Jsonb
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from accounts import audit
 from accounts.base import sql
+from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.namespace_names import EVERY, NamespaceName
 from accounts.principal import Principal, Scope
@@ -21,7 +22,7 @@ from ingest.jobs import control, reports
 from ingest.models import Import, Job, Outcome
 from memory.access import namespaces, quota
 from memory.models import Document
-from memory.text import fields
+from memory.text import fields, globs
 from memory.text.redaction import scrub
 
 _INSERT = """
@@ -41,8 +42,15 @@ class ImportOptions(Input):
         None, description="Where it all goes. By default, where the file says, or else default."
     )
     filename: fields.Source = Field("", description="Kept as the memories' source.")
+    sync: bool = Field(False, description="Mirror the file, whose path is in filename.")
     dry_run: bool = Field(False, description="Only report what would happen.")
     date_order: DateOrder | None = Field(None, description="For dates such as 03/04/2026.")
+
+    @model_validator(mode="after")
+    def _require_a_name_to_sync(self) -> Self:
+        if self.sync and not self.filename:
+            raise Invalid("Give the file's path in its repository, to sync it.", field="filename")
+        return self
 
 
 def submit_import(
@@ -52,13 +60,16 @@ def submit_import(
     principal.require(Scope.WRITE, "import a file")
     options, _ = scrub(options)
     destination = namespaces.destination(principal, options.namespace)
+    if options.sync:
+        place = {"namespace": destination, "filename": globs.tidy(options.filename)}
+        options = options.model_copy(update=place)
     with enter_team(principal.team_id):  # So that a refusal does not wait for the file to be read.
         namespaces.readable(principal, [destination], field="namespace")
-        quota.require_room(principal.team_id, 0 if options.dry_run else 1)
+        quota.require_room(principal.team_id, 0 if options.dry_run or options.sync else 1)
     reading = formats.Reading(
         options.filename, has_private=principal.user_id is not None and not options.namespace
     )
-    staging = Staging(Dates(options.date_order), options.namespace, destination)
+    staging = Staging(Dates(options.date_order), options.namespace, destination, options.sync)
     with tempfile.TemporaryFile() as batches:
         prepared = prepare_somewhere(principal.team_id, file, reading, staging, batches)
         with enter_team(principal.team_id):
@@ -98,6 +109,7 @@ def _create_job(
         namespace=destination,
         counts={Outcome.REFUSED.value: prepared.refused} if prepared.refused else {},
         dry_run=options.dry_run,
+        sync=options.sync,
         as_admin=is_admin,
         allowed_namespaces=None if allowed is None else sorted(allowed),
     )

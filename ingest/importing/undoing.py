@@ -16,6 +16,7 @@ from memory import access
 from memory.access import namespaces
 from memory.changes.history import IMPORT_UNDONE, Change, is_imported
 from memory.changes.proposing import needs_approval
+from memory.changes.undo import undo
 from memory.graph.queue import remove_mentions
 from memory.models import Document, Engram, Event, Mention, Session, Status
 
@@ -25,6 +26,7 @@ BATCH = 2000
 class ImportUndone(BaseModel):
     forgotten: int = Field(description="Memories. They can be restored for 30 days.")
     kept: int = Field(description="Those edited since, and those that you may not forget.")
+    reverted: int = Field(0, description="Of a sync, the memories that are as they were before.")
     change: UUID = Field(description="Undo this to have the memories back.")
 
 
@@ -42,6 +44,9 @@ def undo_import(principal: Principal, job_id: UUID) -> ImportUndone:
         imported.save(update_fields=["undone_at"])
         if job.status in control.UNFINISHED:
             control.finish(job, JobStatus.CANCELLED)
+        if imported.sync:
+            imported.rows.filter(data__isnull=False).delete()
+            return _undo_sync(change, imported)
         ids, forgotten, kept = list(imported.created("memory")), 0, 0
         for start in range(0, len(ids), BATCH):
             batch = ids[start : start + BATCH]
@@ -50,6 +55,21 @@ def undo_import(principal: Principal, job_id: UUID) -> ImportUndone:
         _remove_sources(principal, imported)
         imported.rows.filter(data__isnull=False).delete()
     return ImportUndone(forgotten=forgotten, kept=kept, change=change.id)
+
+
+def _undo_sync(change: Change, imported: Import) -> ImportUndone:
+    sync = imported.job.document.uuid
+    if not Event.objects.filter(change=sync).exists():
+        return ImportUndone(forgotten=0, kept=0, change=change.id)
+    undone = undo(change.principal, sync, IMPORT_UNDONE)
+    added = Engram.objects.filter(id__in=imported.created("memory"))
+    forgotten = added.exclude(uuid__in=undone.skipped).count()
+    return ImportUndone(
+        forgotten=forgotten,
+        kept=len(undone.skipped),
+        reverted=undone.undone - forgotten,
+        change=undone.change,
+    )
 
 
 def _forget(change: Change, ids: list[int]) -> int:

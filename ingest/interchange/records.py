@@ -145,6 +145,7 @@ class Content(Input):
     heading: fields.Source = ""
     tags: fields.Tags = []
     cues: fields.Cues = []
+    paths: fields.Globs = []
     confidence: fields.Share = 1.0
     metadata: fields.Metadata = {}
     source: fields.Source = ""
@@ -163,6 +164,7 @@ class State(Input):
 
     status: Status | None = None
     pinned: bool | None = None
+    standing: bool | None = None
     reviewed: bool | None = None
     held: bool | None = None
     unconfirmed: bool | None = None
@@ -186,6 +188,9 @@ class ReinforcementRecord(Input):
 class MemoryRecord(Placed, Content):
     status: Status = Status.ACTIVE
     pinned: bool = False
+    standing: bool | None = Field(None, description="Only if it was stated.")
+    mirror_digest: Int64 | None = None
+    place: Count | None = None
     reviewed: bool = False
     held: bool = False
     origin: Origin | None = Field(None, description="Only our own export has it, from version 2.")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal
-from ingest.models import Import, ImportRow, Outcome
+from ingest.models import RETIRED_COUNT, Import, ImportRow, Outcome
 
 MAX_LISTED = 1000
 MAX_QUOTED_CHARS = 500
@@ -25,7 +25,10 @@ class RowReport(BaseModel):
 class ImportReport(BaseModel):
     format: str
     dry_run: bool = Field(description="If so, the counts say what would happen.")
+    sync: bool = False
     created: int = Field(description="Memories.")
+    updated: int = Field(0, description="Mirrored memories that the file has changed.")
+    retired: int = Field(0, description="Mirrored memories that have left the file.")
     skipped: int = Field(description="Memories that were there already, or were removed before.")
     refused: int = Field(description="Bad rows of any type.")
     also_created: dict[str, int] = Field(description="Sessions, documents, concepts and the like.")
@@ -40,6 +43,9 @@ def report(principal: Principal, imported: Import) -> ImportReport:
         format=imported.format,
         dry_run=imported.dry_run,
         created=created.pop("memory", 0),
+        sync=imported.sync,
+        updated=imported.counts.get(Outcome.UPDATED, {}).get("memory", 0),
+        retired=imported.counts.get(RETIRED_COUNT, {}).get("memory", 0),
         skipped=imported.counts.get(Outcome.SKIPPED, {}).get("memory", 0),
         refused=sum(refused.values()),
         also_created=created,
@@ -60,6 +66,7 @@ def _rows(principal: Principal, imported: Import, refused_types: list[str]) -> l
         rows = rows.filter(namespace__in=principal.allowed_namespaces)
     wanted = [
         Q(type="memory", outcome=Outcome.CREATED),
+        Q(type="memory", outcome=Outcome.UPDATED),
         Q(type="memory", outcome=Outcome.SKIPPED),
         Q(type__in=refused_types, outcome=Outcome.REFUSED),
     ]

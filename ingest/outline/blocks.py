@@ -95,8 +95,8 @@ def _lines(text: str, speaker_of: SpeakerOf | None) -> list[Block]:
             blocks[-1] = replace(blocks[-1], role=Role.HEADING, level=1 + content.startswith("-"))
         elif (tag := _TAG.fullmatch(content)) and tag["name"] in closed_tags and not name:
             role = Role.CLOSING_TAG if tag["closes"] else Role.TAG
-            span = {"start": start + tag.start("name"), "end": start + tag.end("name")}
-            blocks.append(replace(block, role=role, **span))
+            first, last = (start + offset for offset in tag.span("name"))
+            blocks.append(replace(block, role=role, start=first, end=last))
         elif any(map(str.isalnum, content[label:])):
             block = replace(block, start=start + label, speaker=name or speaker)
             blocks.append(_read_line(text, replace(block, marker="turn" if name else "")))

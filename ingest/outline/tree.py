@@ -131,7 +131,9 @@ def _hangs_on_item(item: Node, node: Node) -> bool:
     if block.role == Role.CODE:
         return item.leads_in or _is_next_line(item, node)
     is_flat = not item.children or item.children[0].block.indent == above.indent
+    is_command = bool(item.children) and item.children[0].block.role == Role.CODE
     is_of_section = above.marker == "number" and block.marker != "number" and item.is_label
+    is_of_section &= not is_command
     return is_of_section and is_flat and block.indent == above.indent and not block.level
 
 

@@ -13,7 +13,7 @@ from memory import access
 from memory.changes import cues, proposing
 from memory.changes.history import CONTENT_FIELDS, RETIRED, Change
 from memory.kinds import Kind
-from memory.models import Status
+from memory.models import Engram, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.text import fields
@@ -21,7 +21,7 @@ from memory.text.redaction import Redaction, scrub
 
 
 class MemoryEdit(Input):
-    null_clears = frozenset({"expires_at"})
+    null_clears = frozenset({"expires_at", "standing"})
 
     text: fields.Text | None = None
     kind: Kind | None = None
@@ -29,6 +29,8 @@ class MemoryEdit(Input):
     heading: fields.Source | None = None
     tags: fields.Tags | None = None
     cues: fields.Cues | None = Field(None, description="Replaces all, learned ones too.")
+    paths: fields.Globs | None = None
+    standing: fields.Switch | None = Field(None, description="It applies to nearly every change.")
     confidence: fields.Share | None = None
     pinned: fields.Switch | None = None
     occurred_at: Instant | None = None
@@ -55,6 +57,8 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
                 f"Someone has changed this memory; read version {engram.version} and edit that.",
                 field="version",
             )
+        if engram.mirror_digest is not None and edit.source not in (None, engram.source):
+            raise Conflict("This memory mirrors a file, which is its source.", field="source")
         with Change(principal, "edited") as change:
             proposing.edit(
                 change, engram, edit.model_dump(include={*CONTENT_FIELDS}, exclude_unset=True)
@@ -62,6 +66,8 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
             if edit.cues is not None:
                 is_trusted = not proposing.needs_approval(principal, engram)
                 cues.drop(engram, lambda cue: is_trusted or cue["actor"] == principal.actor)
+            if "standing" in edit.model_fields_set and edit.standing != engram.standing:
+                _set_standing(change, engram, edit.standing)
             if edit.pinned not in (None, engram.pinned):
                 access.require_pinning(principal, engram.namespace, "pin for the team", "pinned")
                 change.confirm([engram])
@@ -71,6 +77,14 @@ def edit_memory(principal: Principal, memory_id: UUID, edit: MemoryEdit) -> Edit
         return Edited(
             **records.load_fields(principal, [engram.id])[engram.id], redactions=redactions
         )
+
+
+def _set_standing(change: Change, engram: Engram, standing: bool | None) -> None:
+    """None leaves it to be inferred again."""
+    if proposing.needs_approval(change.principal, engram):
+        change.principal.require(Scope.ADMIN, "change what leads a briefing", field="standing")
+    change.confirm([engram])
+    change.set_state([engram], standing=standing)
 
 
 def forget_memory(principal: Principal, memory_id: UUID, *, strict: bool = False) -> Memory:

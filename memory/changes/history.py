@@ -30,6 +30,7 @@ from memory.models import (
 from memory.search import index
 from memory.sources import documents
 from memory.text.comparison import fingerprint
+from memory.text.inference import infer_generality
 
 CONTENT_FIELDS = (
     "text",
@@ -38,6 +39,7 @@ CONTENT_FIELDS = (
     "heading",
     "tags",
     "cues",
+    "paths",
     "confidence",
     "metadata",
     "source",
@@ -45,11 +47,12 @@ CONTENT_FIELDS = (
     "expires_at",
 )
 _INDEXED_FIELDS = {"text", "entity", "heading", "tags", "cues"}
-_ADDED_FIELDS: dict[str, Any] = {"cues": []}
+_ADDED_FIELDS: dict[str, Any] = {"cues": [], "paths": []}
 """Versions that an earlier release made lack these."""
 FADED = "faded"
 REREAD = "reread"
 IMPORTED = "imported"
+SYNCED = "synced"
 IMPORT_UNDONE = "import_undone"
 RETIRED = (Status.SUPERSEDED, Status.FORGOTTEN)
 
@@ -116,7 +119,7 @@ class Change:
             _move_derived_rows(self.principal.team_id, ids, state["namespace_id"])
         if "held" in state:
             documents.follow_review({one.document_id for one in changed if one.document_id})
-        if state.keys() & {"learned_at", "pinned", "unconfirmed", "namespace_id"}:
+        if state.keys() & {"learned_at", "pinned", "unconfirmed", "mirror_digest", "namespace_id"}:
             strength.refresh(changed)
         return len(changed)
 
@@ -170,6 +173,9 @@ class Change:
                 bury(engram.team_id, [(engram.namespace_id, engram.fingerprint)])
             changes["learned_at"] = self.at
             changes["fingerprint"] = fingerprint(changes["text"])
+        if {"text", "heading"} & changes.keys():
+            wording = (changes.get("text", engram.text), changes.get("heading", engram.heading))
+            changes["generality"] = infer_generality(*wording)
         for name, value in changes.items():
             setattr(engram, name, value)
         engram.save(update_fields=list(changes))

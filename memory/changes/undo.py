@@ -23,9 +23,9 @@ class Undone(BaseModel):
     skipped: list[UUID] = Field(description="Memories that have changed again since.")
 
 
-def undo(principal: Principal, change_id: UUID) -> Undone:
+def undo(principal: Principal, change_id: UUID, action: str = "undone") -> Undone:
     """A memory that has changed since is left alone, so that no later work is overwritten."""
-    with enter_team(principal.team_id), Change(principal, "undone") as change:
+    with enter_team(principal.team_id), Change(principal, action) as change:
         namespaces.hold_still(principal.team_id)
         events = Event.objects.filter(change=change_id)
         visible = access.visible(principal).filter(uuid__in=events.values("memory"))

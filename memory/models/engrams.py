@@ -52,6 +52,7 @@ class Engram(Attributed):
     tags = ArrayField(models.TextField(), default=list)
     cues = ArrayField(models.TextField(), default=list, db_default=[])
     learned_cues = models.JSONField(default=list, db_default=[], help_text="`LearnedCue`s.")
+    paths = ArrayField(models.TextField(), default=list, db_default=[])
     confidence = models.FloatField(default=1.0)
     metadata = models.JSONField(default=dict)
     source = models.TextField(blank=True)
@@ -67,6 +68,10 @@ class Engram(Attributed):
         default=False, db_default=False, help_text="Extracted, and nobody has vouched for it yet."
     )
     pinned = models.BooleanField(default=False)
+    standing = models.BooleanField(null=True, help_text="As it was stated, if it was.")
+    generality = models.FloatField(null=True, help_text="How likely it is to be a standing rule.")
+    mirror_digest = models.BigIntegerField(null=True, help_text="Of what its file last said.")
+    place = models.PositiveIntegerField(null=True, help_text="Among the rules of a mirrored file.")
     reviewed = models.BooleanField(default=False)
     held = models.BooleanField(
         default=False, help_text="Never approved, so hidden from teammates in any status."
@@ -105,6 +110,26 @@ class Engram(Attributed):
                 fields=["team", "uuid"],
                 condition=models.Q(status=Status.PENDING),
                 name="engram_pending",
+            ),
+            models.Index(
+                fields=["team", "namespace", "generality"],
+                condition=models.Q(generality__gte=0.05),
+                name="engram_general",
+            ),
+            models.Index(
+                fields=["team", "namespace"],
+                condition=models.Q(standing=True)
+                | ~models.Q(paths=[])
+                | models.Q(mirror_digest__isnull=False),
+                name="engram_marked",
+            ),
+            models.Index(
+                fields=["team", "namespace"], condition=~models.Q(heading=""), name="engram_filed"
+            ),
+            models.Index(
+                fields=["team", "namespace", "kind", "occurred_at"],
+                condition=models.Q(unconfirmed=True),
+                name="engram_unconfirmed",
             ),
             models.Index(
                 fields=["session", "position"],

@@ -12,9 +12,15 @@ from accounts.principal import Principal, Scope
 from memory.kinds import Kind
 from memory.models import Flag, Origin, Status
 from memory.strength import curve
+from memory.text.inference.generality import STANDING
 from memory.text.paths import paths_in
 
 UNCONFIRMED = "unconfirmed"
+IS_STANDING = f"""coalesce(
+    e.standing,
+    e.generality >= {STANDING} AND NOT e.unconfirmed AND e.kind NOT IN ('task', 'episode'),
+    false
+)"""
 
 
 class Doubt(BaseModel):
@@ -35,6 +41,9 @@ class Memory(BaseModel):
     confidence: float
     strength: float = Field(description="From 0 to 1. It decays, and use renews it.")
     pinned: bool
+    paths: list[str] = Field([], description="Where it applies. With none, everywhere.")
+    standing: bool = Field(False, description="It applies to nearly every change. May be inferred.")
+    mirrored: bool = Field(False, description="It is kept in step with the file in its source.")
     status: Status
     origin: Origin
     reviewed: bool
@@ -66,7 +75,7 @@ class Memory(BaseModel):
 
 
 # A doubt between two memories lasts only while both stand, and never shows another's pending one.
-_MEMORIES = """
+_MEMORIES = f"""
     SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.cues,
            ARRAY(
                SELECT cue ->> 'text' FROM jsonb_array_elements(e.learned_cues) cue
@@ -74,7 +83,8 @@ _MEMORIES = """
            ),
            e.confidence,
            coalesce((SELECT value FROM memory_strength WHERE engram_id = e.id), %(initial)s),
-           e.pinned, e.status, e.origin, e.reviewed,
+           e.pinned, e.paths, {IS_STANDING}, e.mirror_digest IS NOT NULL,
+           e.status, e.origin, e.reviewed,
            ARRAY(
                SELECT json_build_object('reason', f.reason, 'other', o.uuid)
                FROM (

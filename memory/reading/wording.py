@@ -2,9 +2,13 @@
 
 from memory.models import Flag
 from memory.reading.records import UNCONFIRMED, Memory
+from memory.text import headings
+from memory.text.terms import terms
 
 # People do not type this bullet, so it marks a line as ours when an agent hands it back.
 BULLET = "▸"
+MAX_PATHS_CHARS = 80
+SUBJECT_WITHIN_CHARS = 300
 
 _WARNINGS = {
     UNCONFIRMED: "unconfirmed",
@@ -22,9 +26,23 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def statement(memory: Memory) -> str:
-    """Without its heading, a rule from under "Don't" would say the opposite."""
-    return f"{memory.heading}: {memory.text}" if memory.heading else memory.text
+def statement(memory: Memory, heading: str | None = None) -> str:
+    """Without its heading, a rule from under "Don't" would say the opposite.
+
+    `heading` is the part of its own that is enough here.
+    """
+    titles = headings.split(memory.heading if heading is None else heading)
+    if titles and memory.text.startswith(titles[-1]):
+        titles.pop()
+    subject = [headings.SEPARATOR.join(titles), _unsaid_entity(memory)]
+    return "".join(f"{part}: " for part in subject if part) + memory.text
+
+
+def _unsaid_entity(memory: Memory) -> str:
+    if not memory.entity:
+        return ""
+    said = f"{memory.heading} {memory.text[:SUBJECT_WITHIN_CHARS]}"
+    return "" if set(terms(memory.entity.replace("-", " "))) <= set(terms(said)) else memory.entity
 
 
 def warnings(memory: Memory) -> str:
@@ -35,7 +53,8 @@ def warnings(memory: Memory) -> str:
 def caveats(memory: Memory) -> str:
     """For a line that has no footnote."""
     until = f" (until {memory.expires_at.date()})" if memory.expires_at else ""
-    return until + warnings(memory)
+    where = f" (in {one_line(', '.join(memory.paths), MAX_PATHS_CHARS)})" if memory.paths else ""
+    return where + until + warnings(memory)
 
 
 def footnote(memory: Memory, score: float | None = None) -> str:

@@ -1,19 +1,24 @@
+from typing import Self
+
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from accounts.base import tracing
+from accounts.base.errors import Invalid
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.reading import records
 from memory.reading.records import Memory
-from memory.recall import past, standing
+from memory.recall import past, sections, standing
 from memory.recall.filters import Filters
-from memory.recall.ranking import Asking, Ranked, favour, rank
+from memory.recall.ranking import LISTED, Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
 from memory.recall.selection import Selection
+from memory.recall.workplace import Workplace
 from memory.search import passages
+from memory.search.scope import Scope
 from memory.sources import searching
 from memory.sources.searching import SourcePassage
 from memory.strength import uses
@@ -23,17 +28,27 @@ from memory.text.redaction import scrub
 MAX_SOURCES = 5
 SPARE = 3
 """Memories ranked beyond the limit, to take the place of any that their standing lowers."""
+NO_SECTION = "No section has this heading. A briefing names those that there are."
 NOTHING_FOUND = "No stored memory is relevant to this query."
 
 
-class RecallRequest(Filters):
+class RecallRequest(Filters, Workplace):
     query: fields.Text = Field(
-        description='A question, task, error, path or identifier. Also "a phrase", a OR b, and *.'
+        "",
+        description='A question, task, error, path or identifier. Also "a phrase", a OR b, and *.',
     )
+    heading: fields.Source = Field("", description="Instead of a query: that section, whole.")
+    scoped: fields.Switch = Field(False, description="Only memories that have paths.")
     limit: fields.Limit = 10
     min_score: fields.Share = Field(RELEVANT, description="0 gives the best there is.")
     explain: fields.Switch = False
     sources: fields.Switch = Field(False, description="Also search past summaries and documents.")
+
+    @model_validator(mode="after")
+    def _require_something_to_find(self) -> Self:
+        if not (self.query or self.heading):
+            raise Invalid("This field is required.", field="query")
+        return self
 
 
 class Search(RecallRequest, Selection):
@@ -66,7 +81,10 @@ def recall(
     with enter_team(principal.team_id):
         with tracing.stage("recall_scope"):
             spaces = namespaces.readable(principal, request.namespaces)
-        scope = request.scope(principal, [space.id for space in spaces])
+        scope = request.narrow(request.scope(principal, [space.id for space in spaces]))
+        scope = scope.where("e.paths <> '{}'") if request.scoped else scope
+        if request.heading:
+            return _section(principal, request, scope)
         now = request.as_of or timezone.now()
         earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
         asking = Asking(scope, spaces, request.limit + SPARE, now, earlier=earlier)
@@ -94,6 +112,22 @@ def recall(
     ]
     message = None if results else NOTHING_FOUND
     return RecallResults(results=results, message=message, sources=sources)
+
+
+def _section(principal: Principal, request: RecallRequest, scope: Scope) -> RecallResults:
+    """Whole, unless the caller has set a limit."""
+    limit = request.limit if "limit" in request.model_fields_set else sections.MAX_MEMORIES
+    ids = sections.section(scope, request.heading, limit + 1)
+    earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
+    found = records.load_fields(principal, ids[:limit])
+    results = [
+        Recalled(**found[one] | earlier.get(one, {}), score=LISTED) for one in ids if one in found
+    ]
+    if not request.as_of:
+        uses.record(principal, request.heading, scope.namespace_ids, list(found))
+    message = f"These are the first {limit} of this section." if len(ids) > limit else None
+    sources = _sources(principal, request) if request.sources and request.query else None
+    return RecallResults(results=results, message=message if ids else NO_SECTION, sources=sources)
 
 
 def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage]:

@@ -29,7 +29,8 @@ _RECOMPUTE = f"""
         %(policies)s::int[]
     ) wanted(id, namespace, today, days, policy)
     JOIN LATERAL (
-        SELECT id, team_id, namespace_id, kind, pinned, unconfirmed, learned_at FROM memory_engram
+        SELECT id, team_id, namespace_id, kind, pinned, unconfirmed, learned_at, mirror_digest
+        FROM memory_engram
         WHERE id = wanted.id AND namespace_id + 0 = wanted.namespace OFFSET 0
     ) e ON true
     LEFT JOIN LATERAL (SELECT * FROM memory_strength WHERE engram_id = e.id OFFSET 0) s ON true,
@@ -67,6 +68,7 @@ _RECOMPUTE = f"""
             CASE WHEN doubt.disputed THEN {curve.DISPUTED_AT_MOST} ELSE 1 END,
             greatest(
                 e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace * (NOT e.unconfirmed)::int,
+                {curve.INITIAL} * (e.mirror_digest IS NOT NULL)::int,
                 {curve.INITIAL} * {_trace("e.learned_at::date")} + reinforced.traces
                 + {curve.SERVED} * served.trace
             )

@@ -7,9 +7,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
 from accounts.base.inputs import label, prose, storable
+from memory.text.globs import tidy
 
 MAX_TEXT = 32_768
 MAX_TAGS = 50
+MAX_GLOBS = 50
+MAX_FILES = 200
 MAX_CUES = 5
 MAX_LEARNED_CUES = 5
 MAX_CUE_CHARS = 300
@@ -68,6 +71,10 @@ Cues = Annotated[
     Field(max_length=MAX_CUES),
     AfterValidator(lambda cues: list(dict.fromkeys(cues))),
 ]
+_Path = Annotated[str, *label(500), AfterValidator(tidy)]
+_WITHOUT_REPEATS = AfterValidator(lambda paths: list(dict.fromkeys(filter(None, paths))))
+Globs = Annotated[list[_Path], Field(max_length=MAX_GLOBS), _WITHOUT_REPEATS]
+Files = Annotated[list[_Path], Field(max_length=MAX_FILES), _WITHOUT_REPEATS]
 Share = Annotated[float, Field(ge=0, le=1), Number]
 Limit = Annotated[int, Field(ge=1, le=MAX_RESULTS), Number]
 Switch = StrictBool

@@ -8,7 +8,7 @@ from accounts.principal import Principal
 from memory.models import Engram
 from memory.search.passages import Passage, passages_of
 from memory.text.comparison import fingerprint
-from memory.text.inference import infer_kind
+from memory.text.inference import infer_generality, infer_kind
 from memory.text.redaction import Redaction, scrub
 from memory.writing.inputs import NewMemory
 
@@ -39,6 +39,9 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         heading=new.heading,
         tags=new.tags,
         cues=new.cues,
+        paths=new.paths,
+        standing=new.standing,
+        generality=infer_generality(new.text, new.heading),
         confidence=new.confidence,
         pinned=new.pinned,
         source=new.source,

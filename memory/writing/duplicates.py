@@ -74,7 +74,7 @@ def _original(draft: Draft, same_text: Iterable[Engram], automatic: bool) -> Eng
 
 def about_the_same(one: Engram, other: Engram) -> bool:
     """That something listens on port 8080 is one fact about the API and another about the proxy."""
-    return all(
+    return set(one.paths) == set(other.paths) and all(
         not mine or not theirs or mine.casefold() == theirs.casefold()
         for mine, theirs in [(one.entity, other.entity), (one.heading, other.heading)]
     )

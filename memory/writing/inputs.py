@@ -19,6 +19,8 @@ class NewMemory(Input):
     cues: fields.Cues = Field(
         [], description="One or two questions that it answers, in other words."
     )
+    paths: fields.Globs = Field([], description="Globs or folders, if it applies only there.")
+    standing: fields.Switch | None = Field(None, description="It applies to nearly every change.")
     confidence: fields.Share = 1.0
     pinned: fields.Switch = Field(False, description="Leads every briefing and never fades.")
     session: fields.SessionKey | None = Field(None, description="Any id for this stretch of work.")

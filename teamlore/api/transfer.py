@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from accounts.principal import Principal
 from ingest.exporting import Export, ExportRequest, export
 from ingest.importing import ImportOptions, ImportUndone, submit_import, undo_import
+from ingest.importing.mirrors import MirrorListing, Mirrors, list_mirrors
 from ingest.jobs.reports import JobReport
 from teamlore.api.endpoint import PROBLEM_RESPONSES, endpoint, parse_query, query_parameters
 
@@ -31,6 +32,13 @@ class UndoImportView(APIView):
     def post(self, principal: Principal, id: UUID) -> ImportUndone:
         """Stop an import, and forget all that it has added."""
         return undo_import(principal, id)
+
+
+class MirrorsView(APIView):
+    @endpoint("list_mirrors", {200: Mirrors}, query=MirrorListing)
+    def get(self, principal: Principal, listing: MirrorListing) -> Mirrors:
+        """The files that a namespace mirrors."""
+        return list_mirrors(principal, listing)
 
 
 class ExportView(APIView):
@@ -60,5 +68,6 @@ def as_download(exported: Export) -> StreamingHttpResponse:
 urlpatterns = [
     path("import", ImportView.as_view()),
     path("jobs/<uuid:id>/undo", UndoImportView.as_view()),
+    path("mirrors", MirrorsView.as_view()),
     path("export", ExportView.as_view()),
 ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from accounts.base import sql
 from accounts.base.errors import Invalid, QuotaFull
-from ingest.importing.storing import graph, memories, relations, sources
+from ingest.importing.storing import graph, memories, mirroring, relations, sources
 from ingest.importing.storing.step import Step
 from ingest.interchange import records
 from ingest.jobs.import_reports import MAX_LISTED
@@ -38,10 +38,12 @@ _SETTLE = """
 def store_step(job: Job) -> None:
     # Under this lock, a purge cannot change the rows between their reading and their storing.
     job.imported = imported = Import.objects.select_for_update(no_key=True).get(job=job)
-    rows = list(imported.rows.filter(step=job.steps_done, outcome=Outcome.WAITING).order_by("id"))
-    if rows:
-        parsed = [(row, record) for row in rows if (record := _record_of(row))]
-        _STORE[rows[0].type](Step(imported), parsed)
+    waiting = imported.rows.filter(outcome=Outcome.WAITING).order_by("id")
+    rows = list(waiting if imported.sync else waiting.filter(step=job.steps_done))
+    parsed: list[Any] = [(row, record) for row in rows if (record := _record_of(row))]
+    if rows or imported.sync:
+        store = mirroring.store if imported.sync else _STORE[rows[0].type]
+        store(Step(imported), parsed)
         _settle(imported, rows)
     job.steps_done += 1
     if job.is_done:
@@ -64,7 +66,8 @@ def _settle(imported: Import, rows: list[ImportRow]) -> None:
         is_listed = imported.counts[row.outcome][row.type] <= MAX_LISTED
         shown = imported.dry_run and row.type == "memory" and is_listed
         values.append((row.id, str(row.outcome), row.reason, row.target_id, row.concept_id, shown))
-    sql.execute(_SETTLE, [list(column) for column in zip(*values, strict=True)])
+    if values:
+        sql.execute(_SETTLE, [list(column) for column in zip(*values, strict=True)])
     imported.save(update_fields=["counts"])
 
 
@@ -75,7 +78,8 @@ def _conclude(job: Job) -> None:
     spent = imported.rows.filter(type__in=["link", "flag", "concept", "mention", "edge"])
     spent.exclude(outcome=Outcome.REFUSED).exclude(type="mention", target_id__in=reported).delete()
     if not imported.dry_run:
-        linking.open_epoch(job.document)
+        if not imported.sync or Outcome.CREATED in imported.counts:
+            linking.open_epoch(job.document)
         return
     try:
         quota.require_room(job.team_id, imported.counts.get(Outcome.CREATED, {}).get("memory", 0))

@@ -22,7 +22,7 @@ from memory.models import LIVE, Document, Engram, LearnedCue, Origin, Reinforcem
 from memory.search import index
 from memory.search.passages import Passage, passages_of
 from memory.text.comparison import fingerprint
-from memory.text.inference import infer_kind
+from memory.text.inference import infer_generality, infer_kind
 from memory.writing.service import join_session
 
 AT_A_TIME = 20
@@ -31,19 +31,24 @@ COMPARED_UP_TO_STEPS = 5
 
 
 @dataclass
-class _Arrival:
+class Arrival:
     row: ImportRow
     record: MemoryRecord
+    space: Space
     engram: Engram
 
 
 def store(step: Step, rows: Rows[MemoryRecord]) -> None:
-    arrivals = [
-        _Arrival(row, record, _engram(step, row, record, space))
-        for row, record, space in step.placed(rows)
-    ]
+    arrivals = [arrival(step, *placed) for placed in step.placed(rows)]
     repeats.skip(step, [(one.row, one.record, one.engram) for one in arrivals])
-    new = [one for one in arrivals if one.row.outcome == Outcome.WAITING]
+    create(step, [one for one in arrivals if one.row.outcome == Outcome.WAITING])
+
+
+def arrival(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> Arrival:
+    return Arrival(row, record, space, _engram(step, row, record, space))
+
+
+def create(step: Step, new: list[Arrival]) -> None:
     if new and not step.dry_run:
         quota.require_room(step.team_id, len(new))
         _join_sources(step, new)
@@ -63,6 +68,10 @@ def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> E
         namespace_id=space.id,
         actor=step.actor(record.by, record.own, space),
         fingerprint=fingerprint(record.text),
+        standing=record.standing,
+        generality=infer_generality(record.text, record.heading),
+        mirror_digest=record.mirror_digest,
+        place=record.place,
         version=len(record.versions) + 1,
         recorded_at=recorded_at,
         updated_at=record.updated_at or recorded_at,
@@ -75,7 +84,7 @@ def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> E
         for text in record.learned_cues
     ]
     engram.origin, engram.unconfirmed = _origin(record)
-    _set_standing(step, engram, record, space)
+    _set_status(step, engram, record, space)
     if record.pinned and not engram.pinned:
         row.reason = "It is not pinned, since only an admin pins for the team."
     return engram
@@ -91,7 +100,7 @@ def _origin(record: MemoryRecord) -> tuple[Origin, bool]:
     return Origin.EXTRACTED, not (record.reviewed or record.pinned or record.versions or proved)
 
 
-def _set_standing(step: Step, engram: Engram, record: MemoryRecord, space: Space) -> None:
+def _set_status(step: Step, engram: Engram, record: MemoryRecord, space: Space) -> None:
     """Only an admin's import of our own export is taken at its word that something was approved."""
     is_trusted = step.has_authority(space) and record.events is not None
     engram.held = record.held or record.status == Status.PENDING
@@ -106,7 +115,7 @@ def _set_standing(step: Step, engram: Engram, record: MemoryRecord, space: Space
         engram.retired_at = now if is_renewed else min(record.retired_at or now, now)
 
 
-def _join_sources(step: Step, arrivals: list[_Arrival]) -> None:
+def _join_sources(step: Step, arrivals: list[Arrival]) -> None:
     in_session = step.present(Session, "session", (one.record.session for one in arrivals))
     from_document = step.present(Document, "document", (one.record.document for one in arrivals))
     by_key = defaultdict(list)
@@ -130,7 +139,7 @@ def _join_past_session(step: Step, namespace_id: int, key: str, engrams: list[En
     )
 
 
-def _encode_and_insert(step: Step, arrivals: list[_Arrival]) -> None:
+def _encode_and_insert(step: Step, arrivals: list[Arrival]) -> None:
     encoding = ThreadPoolExecutor(1, thread_name_prefix="import")
     try:
         encoded = zip(arrivals, encoding.map(_encode, arrivals), strict=True)
@@ -141,14 +150,14 @@ def _encode_and_insert(step: Step, arrivals: list[_Arrival]) -> None:
     pasts.store(step, [(one.record, one.engram) for one in arrivals])
 
 
-def _encode(arrival: _Arrival) -> list[Passage]:
+def _encode(arrival: Arrival) -> list[Passage]:
     engram = arrival.engram
     passages = passages_of(engram)
     engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
     return passages
 
 
-def _insert(step: Step, encoded: list[tuple[_Arrival, list[Passage]]]) -> None:
+def _insert(step: Step, encoded: list[tuple[Arrival, list[Passage]]]) -> None:
     sql.insert([one.engram for one, _ in encoded])
     index.add([(one.engram, passages) for one, passages in encoded])
     if step.imported.job.steps > COMPARED_UP_TO_STEPS:

@@ -16,7 +16,7 @@ _WEAKEST = 0.15  # Any less, and the next sweep would archive what was in use th
 
 
 def store(step: Step, memories: Sequence[tuple[MemoryRecord, Engram]]) -> None:
-    with Change(step.sender, "created") as change:
+    with Change(step.sender, "created", step.change_id) as change:
         sql.insert([event for one in memories for event in _events(step, *one)])
         for record, engram in memories:
             change.note(engram, action=None if record.events is None else IMPORTED)

@@ -54,6 +54,8 @@ class Step:
     def __init__(self, imported: Import) -> None:
         self.imported, self.dry_run, self.team_id = imported, imported.dry_run, imported.team_id
         self.document = imported.job.document
+        self.change_id = self.document.uuid if imported.sync else None
+        """A sync is one change, and is undone as one."""
         allowed = imported.allowed_namespaces
         writer = self.document.as_writer()
         self.sender = replace(
@@ -70,7 +72,7 @@ class Step:
         # In the order of names, so that two writers that make the same namespaces cannot deadlock.
         for name in sorted({row.namespace for row, _ in rows}):
             try:
-                spaces[name] = self._space(name)
+                spaces[name] = self.space(name)
             except Forbidden as error:
                 refusals[name] = str(error)
         for row, _ in rows:
@@ -78,7 +80,7 @@ class Step:
                 row.settle(Outcome.REFUSED, refusals[row.namespace])
         return [(row, one, spaces[row.namespace]) for row, one in rows if row.namespace in spaces]
 
-    def _space(self, name: str) -> namespaces.Space:
+    def space(self, name: str) -> namespaces.Space:
         if not self.dry_run:
             return namespaces.writable(self.sender, name)
         found = namespaces.readable(self.sender, [name], field="namespace")

@@ -12,6 +12,7 @@ from accounts.base.inputs import printable
 from accounts.principal import Principal
 from ingest.importing import ImportOptions, submit_import, undo_import
 from ingest.importing.dates import DateOrder
+from ingest.importing.formats.markdown.scoping import folder_of
 from ingest.jobs import reports
 from ingest.models import JobStatus, Outcome
 from teamlore.management.base import DatabaseCommand
@@ -29,6 +30,8 @@ class Command(DatabaseCommand):
         what.add_argument("--undo", type=UUID, metavar="JOB", help="Undo an earlier import.")
         parser.add_argument("--user", metavar="EMAIL", help="Act as this member.")
         parser.add_argument("--namespace", help="By default, where the file says, or default.")
+        parser.add_argument("--sync", action="store_true", help="Mirror the file.")
+        parser.add_argument("--filename", help="By default, its path in its git repository.")
         parser.add_argument("--dry-run", action="store_true", help="Only show what would happen.")
         parser.add_argument("--date-order", choices=get_args(DateOrder), help="For 03/04/2026.")
         parser.add_argument("--json", action="store_true", help="Print the job as JSON.")
@@ -38,6 +41,7 @@ class Command(DatabaseCommand):
         if undo:
             undone = undo_import(principal, undo)
             summary = f"Memories forgotten: {undone.forgotten:,}. Kept: {undone.kept:,}."
+            summary += f" Reverted: {undone.reverted:,}." if undone.reverted else ""
             self.stdout.write(undone.model_dump_json() if options["json"] else summary)
             return
         job = _wait(principal, _submit(principal, options["file"], options))
@@ -47,7 +51,7 @@ class Command(DatabaseCommand):
 
 
 def _submit(principal: Principal, name: str, options: dict[str, Any]) -> reports.JobReport:
-    given = options | {"filename": "" if name == "-" else Path(name).name}
+    given = options | {"filename": options["filename"] or _filename(name, options["sync"])}
     wanted = ImportOptions.parse({field: given[field] for field in ImportOptions.model_fields})
     try:
         file: IO[bytes] = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
@@ -55,6 +59,16 @@ def _submit(principal: Principal, name: str, options: dict[str, Any]) -> reports
         raise CommandError(f"Cannot read {name}: {error.strerror}.") from None
     with file:
         return submit_import(principal, wanted, file)
+
+
+def _filename(name: str, sync: bool) -> str:
+    """With its folders only where they matter: to tell mirrors apart, or to give `paths`."""
+    if name == "-":
+        return ""
+    path = Path(name).parent.resolve() / Path(name).name
+    root = next((folder for folder in path.parents if (folder / ".git").exists()), path.parent)
+    within = path.relative_to(root).as_posix()
+    return within if sync or folder_of(within) else path.name
 
 
 def _wait(principal: Principal, job: reports.JobReport) -> reports.JobReport:
@@ -83,6 +97,7 @@ def _describe(job: reports.JobReport) -> str:
         or (row.reason and row.outcome == Outcome.CREATED)
     ]
     counts = f"{result.created:,} created, {result.skipped:,} skipped, {result.refused:,} refused"
+    counts += f", {result.updated:,} updated, {result.retired:,} retired" if result.sync else ""
     others = ", ".join(f"{name}s {count:,}" for name, count in result.also_created.items())
     lines += [
         *job.notes,

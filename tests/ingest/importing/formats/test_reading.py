@@ -14,7 +14,6 @@ import pytest
 from accounts.base.errors import ServiceError
 from ingest.importing import formats, limits
 from ingest.importing.dates import Dates
-from ingest.importing.formats import markdown
 from ingest.importing.formats.decoding import as_text
 from ingest.importing.staging import Staging, surveyed
 
@@ -47,18 +46,16 @@ def workbook(*sheets):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("lines_at_once", [2, 2000])
-def test_each_rule_is_verbatim_with_its_code_and_its_heading(monkeypatch, lines_at_once):
-    monkeypatch.setattr(markdown, "LINES_AT_ONCE", lines_at_once)
+def test_each_rule_is_verbatim_with_its_code_and_its_heading():
     content = (SAMPLES / "CLAUDE.md").read_text()
     assert rules(content) == [
         ("Orchard", "The café's orders go through the\nbilling service first."),
-        ("Testing", "Run the tests before **every** commit:\n\n```sh\nmake test\n```"),
-        ("Testing", "Don’t mock the database\n- except in the linter's tests"),
-        ("Testing", "Seed a new database with:\n\n```sh\nmake seed\n```"),
-        ("Testing", "Never do these:\n- Push to main\n- Skip review"),
-        ("Style: Python", "Use type annotations."),
-        ("Style: Python", "Keep functions short."),
+        ("Orchard > Testing", "Run the tests before **every** commit:\n\n```sh\nmake test\n```"),
+        ("Orchard > Testing", "Don’t mock the database\n- except in the linter's tests"),
+        ("Orchard > Testing", "Seed a new database with:\n\n```sh\nmake seed\n```"),
+        ("Orchard > Testing", "Never do these:\n\n- Push to main\n- Skip review"),
+        ("Orchard > Style > Python", "Use type annotations."),
+        ("Orchard > Style > Python", "Keep functions short."),
     ]
     assert [row["line"] for row in rows(content)] == [4, 9, 14, 16, 22, 30, 31]
 
@@ -270,7 +267,7 @@ def test_a_file_that_is_unfit_or_past_a_limit_is_refused_with_the_cause(monkeypa
             "Never deploy on a Friday without first running\n`scripts/check-readiness.sh`.",
             None,
         ),
-        ("Notes\n\n- Use pnpm.\n- Use tabs.", ["Notes", "Use pnpm.", "Use tabs."]),
+        ("Notes\n\n- Use pnpm.\n- Use tabs.", ["Use pnpm.", "Use tabs."]),
         (
             "- Framework: Next.js\n\n```js\n  content: [a]\n```",
             ["Framework: Next.js\n\n```js\n  content: [a]\n```"],
@@ -293,7 +290,7 @@ def test_no_rule_is_lost_split_or_taken_for_something_else(content, expected):
 
 def test_a_long_lead_in_stays_with_each_of_its_items():
     lead_in = "Ask a maintainer before you do any of these"
-    assert rules(f"{lead_in}:\n- Force-push")[-1] == (lead_in, "Force-push")
+    assert rules(f"{lead_in}:" + "\n- Force-push" * 100)[-1] == (lead_in, "Force-push")
 
 
 def test_a_private_key_in_plain_text_is_redacted_whole():
