@@ -17,7 +17,6 @@ from benchmarks.entry_points import Refusal
 from benchmarks.growth_inputs import CASES, Case
 
 SCALE = 10
-ROUNDS = 3
 SHORTEST_SECONDS = 0.02
 
 
@@ -54,10 +53,10 @@ def peak_bytes(case: Case, given: Any) -> int:
     return peak
 
 
-def measure(case: Case) -> Growth:
+def measure(case: Case, runs: int) -> Growth:
     inputs = case.make(case.usual), case.make(SCALE * case.usual)
     refused = [is_refused(case, one) for one in inputs]  # It also loads what is loaded once.
-    rounds = [[seconds_for(case, one) for one in inputs] for _ in range(ROUNDS)]
+    rounds = [[seconds_for(case, one) for one in inputs] for _ in range(runs)]
     small, large = map(min, zip(*rounds, strict=True))
     least, most = (peak_bytes(case, one) for one in inputs)
     return Growth(case, large, large / small, most / least, any(refused))
@@ -83,14 +82,16 @@ def main() -> None:
     parser.add_argument(
         "word", nargs="?", default="", help="Only entry points with this in their name."
     )
-    word = parser.parse_args().word.lower()
+    parser.add_argument("--runs", type=int, default=3, choices=range(1, 10), metavar="N")
+    given = parser.parse_args()
+    word = given.word.lower()
     gc.set_threshold(20_000)  # As in the service.
     gc.freeze()
     order = list(dict.fromkeys(case.entry_point for case in CASES))
     chosen = [case for case in CASES if word in case.entry_point.lower()]
     results = []
     for case in sorted(chosen, key=lambda case: order.index(case.entry_point)):
-        results.append(one := measure(case))
+        results.append(one := measure(case, given.runs))
         print(
             f"{case.entry_point}, {case.name}: {1000 * one.seconds:.0f} ms,",
             f"time {one.time_ratio:.1f} x, memory {one.memory_ratio:.1f} x",

@@ -23,11 +23,14 @@ from memory.text.redaction import Redaction, scrub
 MAX_TRANSCRIPT = 15_000_000
 """Most of a transcript on disk is tool output. What is left of it must be within `MAX_TEXT`."""
 MAX_MESSAGES = 20_000
+MAX_LINES = 500_000
 
 
 def _readable(text: Any) -> Any:
     if not isinstance(text, str) or len(text) > MAX_TRANSCRIPT:
         return text
+    if text.count("\n") > MAX_LINES:
+        raise ValueError(f"Send at most {MAX_LINES:,} lines at a time")
     if looks_binary(text):
         raise ValueError("This looks like a binary file; send its text instead")
     return transcripts.without_terminal_codes(text)
