@@ -151,8 +151,13 @@ def _without_quoted(lines: Iterator[str]) -> Iterator[str]:
         if not is_quote:
             yield from _without_reports(block)
             before = next((line for line in reversed(block) if line.strip()), before)
-        elif not (_NAMES_A_SOURCE.search(before[-300:]) or _OWN_TURN.match(before)):
+        elif not _introduces_a_quotation(before):
             yield from block
+
+
+def _introduces_a_quotation(line: str) -> bool:
+    names_a_source = _NAMES_A_SOURCE.search(line[-300:]) and line.strip("#*: ").lower() != "notes"
+    return bool(names_a_source or _OWN_TURN.match(line))
 
 
 def _without_reports(lines: list[str]) -> Iterator[str]:

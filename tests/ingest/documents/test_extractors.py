@@ -19,7 +19,7 @@ def llm(settings):
             settings.LLM_BASE_URL, settings.LLM_MODEL, settings.LLM_TIMEOUT = (
                 server.base_url,
                 "m",
-                0.5,
+                0.5 if fake_llm.HANG in replies else 30,
             )
             yield server
 
