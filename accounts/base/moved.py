@@ -69,6 +69,7 @@ MOVED_MODULES = {
     "memory.quota": "memory.access.quota",
     "memory.reading": "memory.reading.listing",
     "memory.recall.likeness": "memory.dialects.likeness",
+    "memory.recall.selection": "memory.dialects.selection",
     "memory.records": "memory.reading.records",
     "memory.redaction": "memory.text.redaction",
     "memory.review.changes": "memory.changes.proposing",
@@ -96,6 +97,7 @@ MOVED_NAMES = {
     "memory.documents.SourceSearch": "memory.sources.searching:SourceSearch",
     "memory.documents.search_sources": "memory.sources.searching:search_sources",
     "memory.lifecycle.upkeep.IDLE_SESSION": "memory.writing.sessions:IDLE_SESSION",
+    "memory.recall.Search": "memory.dialects.selection:Search",
 }
 
 _LOST_NAMES = {name.rpartition(".")[0] for name in MOVED_NAMES}

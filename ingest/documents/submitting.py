@@ -66,7 +66,7 @@ def create_job(principal: Principal, space: namespaces.Space, new: NewIngest, di
         metadata=new.metadata,
         occurred_at=new.occurred_at,
         continues=earlier,
-        words=len(text.split()),
+        words=quotas.count_words(text),
         approved=not space.is_reviewed_first,
     )
     quotas.require_words(principal.team_id, document.words)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -127,10 +128,18 @@ def _documents(reach: Reach, documents: list[Document]) -> Lines:
             | {
                 "session": sessions.get(document.session_id),
                 "continues": earlier.get(document.continues_id),
-                "chunks_read": None if document.job.is_done else document.job.steps_done,
+                "chunks_read": _chunks_read(document),
+                "digest": document.digest or sha256(document.uuid.bytes).hexdigest(),
                 "chunks": [chunk.text for chunk in of_document[document.id]],
             }
         )
+
+
+def _chunks_read(document: Document) -> int | None:
+    """None is all. Its job's record may have been deleted."""
+    if job := getattr(document, "job", None):
+        return None if job.is_done else job.steps_done
+    return None if document.epoch is not None else 0
 
 
 def _memories(reach: Reach, engrams: list[Engram]) -> Lines:
@@ -218,7 +227,7 @@ def _flags(reach: Reach, flags: list[Any]) -> Lines:
         if flag.reason == Flag.Reason.PROPOSED:
             own = flag.details.pop("actor") == reach.principal.actor
             line["proposal"] = flag.details | {"own": own}
-        yield line | {"files": flag.details.get("files", [])}
+        yield line | {"files": flag.details.get("files", []), "waits": "waits" in flag.details}
 
 
 def _first_mentions(reach: Reach) -> QuerySet[Mention]:

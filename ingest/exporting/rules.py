@@ -38,9 +38,7 @@ def layout(_: Reach) -> Layout:
 
 def _approved(reach: Reach) -> QuerySet[Engram]:
     """The file is for committing, so `@me` is in it only if it was asked for."""
-    disputed = Flag.objects.filter(
-        engram=OuterRef("pk"), reason=Flag.Reason.DISPUTED, settled_at=None
-    )
+    disputed = Flag.objects.filter(Flag.WITHHOLDING, engram=OuterRef("pk"))
     engrams = reach.engrams().filter(
         ~Exists(disputed),
         Q(expires_at=None) | Q(expires_at__gt=timezone.now()),

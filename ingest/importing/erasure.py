@@ -27,7 +27,9 @@ def cut_from_imports(
     # A step holds this lock from reading its rows until it has stored them.
     for imported in owners.order_by("pk").select_for_update(no_key=True):
         for row in rows.filter(owner=imported):
-            if (data := _cut(row.data, traces)) != row.data or row.fingerprint in fingerprints:
+            if (
+                data := traces.cut_from_json(row.data)
+            ) != row.data or row.fingerprint in fingerprints:
                 _replace(imported, row, None if row.fingerprint in fingerprints else data)
         imported.save(update_fields=["counts"])
 
@@ -61,11 +63,3 @@ def _replace(imported: Import, row: ImportRow, data: dict[str, Any] | None) -> N
             row.settle(Outcome.SKIPPED, "It was purged while it waited.")
             imported.count([row])
     row.save()
-
-
-def _cut(value: Any, traces: Traces) -> Any:
-    if isinstance(value, dict):
-        return {traces.cut_from(key): _cut(item, traces) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_cut(item, traces) for item in value]
-    return traces.cut_from(value) if isinstance(value, str) else value

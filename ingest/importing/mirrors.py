@@ -4,6 +4,7 @@ from django.db.models import Count
 from pydantic import BaseModel, Field
 
 from accounts.base.inputs import Input
+from accounts.base.paging import Results
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -21,8 +22,8 @@ class Mirror(BaseModel):
     memories: int
 
 
-class Mirrors(BaseModel):
-    results: list[Mirror]
+class Mirrors(Results[Mirror]):
+    pass
 
 
 def list_mirrors(principal: Principal, listing: MirrorListing) -> Mirrors:

@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.namespace_names import PRIVATE
+from accounts.plans.quotas import count_words
 from ingest.importing import limits
 from ingest.importing.dates import Dates
 from ingest.importing.formats import Entry
@@ -144,7 +145,7 @@ class Staging:
             raise Invalid("It is private, so it cannot be mirrored in a shared namespace.")
         share = max(1 / RECORDS_A_STEP, len(to_json(data)) / BYTES_A_STEP)
         if isinstance(record, records.MemoryRecord):
-            self.words += len(record.text.split())
+            self.words += count_words(record.text)
             share = max(share, 1 / MEMORIES_A_STEP, len(record.text) / CHARS_A_STEP)
             row |= _identifying(record)
         return row | {"step": self._batches[entry.type].add(share)}

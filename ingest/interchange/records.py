@@ -242,6 +242,7 @@ class FlagRecord(Record):
     reason: Flag.Reason
     by: Signature = ""
     files: Phrases = []
+    waits: bool = False
     proposal: Proposal | None = None
     raised_at: Instant
     settled_at: Instant | None = None

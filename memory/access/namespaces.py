@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from accounts.base import sql
+from accounts.base import locks, sql
 from accounts.base.errors import Forbidden
 from accounts.namespace_names import DEFAULT, EVERY, PRIVATE, NamespaceOrEvery
 from accounts.principal import Principal, Scope
@@ -87,8 +87,7 @@ def hold_still(team_id: int, *, to_reorganise: bool = False) -> None:
 
     It comes before all other locks.
     """
-    function = "pg_advisory_xact_lock" if to_reorganise else "pg_advisory_xact_lock_shared"
-    sql.execute(f"SELECT {function}(2, %s::int)", [team_id])
+    (locks.take if to_reorganise else locks.share)(locks.OfTeam.NAMESPACES, team_id)
 
 
 def space_of(namespace: Namespace) -> Space:

@@ -4,7 +4,6 @@ import enum
 from dataclasses import dataclass
 
 from memory.kinds import Kind
-from memory.models import Flag
 from memory.reading.records import Memory
 
 
@@ -45,7 +44,7 @@ class Item:
 
     @property
     def is_disputed(self) -> bool:
-        return self.memory is not None and self.memory.is_flagged(Flag.Reason.DISPUTED)
+        return self.memory is not None and self.memory.is_withheld
 
     @property
     def was_picked_up(self) -> bool:

@@ -9,9 +9,9 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
-from memory.changes import cues
+from memory.changes import cues, proposing
 from memory.changes.history import Change, has_faded
-from memory.models import Flag, Reinforcement
+from memory.models import Engram, Flag, Reinforcement
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.strength.reinforcement import reinforce
@@ -19,7 +19,7 @@ from memory.strength.reinforcement import reinforce
 
 class Feedback(Input):
     signal: Literal["helpful", "irrelevant", "wrong"] = Field(
-        description="wrong takes it out of briefings until a person has reviewed it."
+        description="wrong sends it to a person for review."
     )
 
 
@@ -29,8 +29,7 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
         engram = access.find(principal, memory_id, lock=True)
         counted = None
         if feedback.signal == "wrong":
-            if not engram.flags.filter(reason=Flag.Reason.DISPUTED, settled_at=None).exists():
-                change.raise_flag(engram, Flag.Reason.DISPUTED)
+            _dispute(change, engram)
         elif counted := reinforce(principal, engram, Reinforcement.Cause(feedback.signal)):
             change.note(engram, after={"reinforcement": counted.id})
         if feedback.signal == "helpful":
@@ -41,6 +40,14 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
         elif feedback.signal == "irrelevant":
             cues.unlearn(principal, engram)
         return records.load(principal, [engram.id])[0]
+
+
+def _dispute(change: Change, engram: Engram) -> None:
+    """What an admin has pinned or approved is marked and queued, but stays until one agrees."""
+    waits = proposing.is_guarded(change.principal, engram)
+    disputes = engram.flags.filter(reason=Flag.Reason.DISPUTED, settled_at=None)
+    if not (disputes if waits else disputes.filter(Flag.WITHHOLDING)).exists():
+        change.raise_flag(engram, Flag.Reason.DISPUTED, details={"waits": True} if waits else {})
 
 
 def note_neutral(principal: Principal, memory_id: UUID) -> None:

@@ -22,6 +22,13 @@ def needs_approval(principal: Principal, engram: Engram) -> bool:
     return reviewed_first and not engram.held and Scope.ADMIN not in principal.scopes
 
 
+def is_guarded(principal: Principal, engram: Engram) -> bool:
+    """Whether an admin has pinned or approved it, and this caller may not overrule that."""
+    if Scope.ADMIN in principal.scopes or engram.namespace.is_private:
+        return False
+    return engram.pinned or needs_approval(principal, engram)
+
+
 def edit(change: Change, engram: Engram, content: Mapping[str, Any]) -> None:
     content = {name: value for name, value in content.items() if getattr(engram, name) != value}
     if not content:

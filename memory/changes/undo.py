@@ -26,10 +26,11 @@ class Undone(BaseModel):
 def undo(principal: Principal, change_id: UUID, action: str = "undone") -> Undone:
     """A memory that has changed since is left alone, so that no later work is overwritten."""
     with enter_team(principal.team_id), Change(principal, action) as change:
-        namespaces.hold_still(principal.team_id)
         events = Event.objects.filter(change=change_id)
-        visible = access.visible(principal).filter(uuid__in=events.values("memory"))
-        engrams = {engram.uuid: engram for engram in access.locked(visible)}
+        is_move = events.filter(after__has_key="namespace_id").exists()
+        namespaces.hold_still(principal.team_id, to_reorganise=is_move)
+        changed = access.to_change(principal).filter(uuid__in=events.values("memory"))
+        engrams = {engram.uuid: engram for engram in changed}
         steps: dict[UUID, list[Event]] = {memory_id: [] for memory_id in engrams}
         for event in events.order_by("-id"):
             steps.get(event.memory, []).append(event)
@@ -58,7 +59,7 @@ def _require_right(principal: Principal, engram: Engram, events: list[Event]) ->
         event.after.get("open") or event.after.keys() & {"reinforcement", "unconfirmed"}
         for event in events
     )
-    guarded = engram.pinned or proposing.needs_approval(principal, engram)
+    guarded = proposing.is_guarded(principal, engram)
     reviewers = any(_REVIEWERS_FIELDS & event.after.keys() for event in events)
     if not own or reviewers or (guarded and not withdraws_a_doubt):
         principal.require(Scope.ADMIN, "undo this change")

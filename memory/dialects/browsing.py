@@ -12,10 +12,10 @@ from accounts.namespace_names import DEFAULT, EVERY, PRIVATE
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
+from memory.dialects.selection import Label, Selection
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.recall import past
-from memory.recall.selection import Label, Selection
 from memory.search.scope import Scope
 
 MAX_NAMES = 100
@@ -70,7 +70,7 @@ def browse(
         query = f"SELECT e.id {{selected}} ORDER BY {order} LIMIT %(limit)s"
         ids = [row[0] for row in _fetch(query, scope, limit=limit)]
         found = records.load_fields(principal, ids)
-        earlier = past.contents_at(scope, selection.as_of) if selection.as_of else {}
+        earlier = past.contents_at(ids, selection.as_of)
     return [Memory(**found[one] | earlier.get(one, {})) for one in ids if one in found]
 
 

@@ -20,7 +20,7 @@ from memory.models import Status
 from memory.reading import listing
 from memory.text.redaction import scrub
 from memory.text.secrets import redact_json
-from memory.writing import NewMemory, Written, drafts, remember, save
+from memory.writing import NewMemory, Written, path, remember, save
 
 _NARROWING = ("scope", "valid_from")
 """Labels that would hide a stored memory from those who find it now."""
@@ -98,7 +98,7 @@ def load(
     principal.require(Scope.WRITE, "import memories")
     known = _known(principal, incoming, only_unchanged=replace)
     fresh = [one for one in incoming if one.known_as not in known]
-    prepared = [drafts.prepare(principal, one.new) for one in fresh]
+    prepared = path.draft_all(principal, [one.new for one in fresh])
     with enter_team(principal.team_id), Change(principal, "forgotten") as change:
         space = namespaces.writable(principal, None)
         if prepared:

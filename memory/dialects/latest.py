@@ -16,9 +16,7 @@ def latest_concepts(
     with enter_team(principal.team_id):
         mentions = readable_mentions(principal, None)
         if approved_only:
-            disputes = Flag.objects.filter(
-                engram=OuterRef("engram"), reason=Flag.Reason.DISPUTED, settled_at=None
-            )
+            disputes = Flag.objects.filter(Flag.WITHHOLDING, engram=OuterRef("engram"))
             approved = MEMORY.q(ANYONE, "engram__") | DOCUMENT.q(ANYONE, "document__")
             mentions = mentions.filter(approved, ~Exists(disputes))
         if ontology:

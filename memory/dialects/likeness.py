@@ -3,9 +3,9 @@
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
+from memory.dialects.selection import Search
 from memory.reading import records
 from memory.reading.records import Memory
-from memory.recall.service import Search
 from memory.search import vectors
 from memory.text.encoding import get_encoder
 

@@ -22,9 +22,15 @@ from memory import access
 from memory.access import namespaces
 from memory.changes import cues
 from memory.changes.history import Change, bury, taken_back
-from memory.erasure import sources
+from memory.erasure import sources, survivors
 from memory.erasure.signals import erasing
-from memory.erasure.traces import UNMISTAKABLE_WORDS, Traces, codes_of, sentences_of
+from memory.erasure.traces import (
+    UNMISTAKABLE_WORDS,
+    Traces,
+    codes_of,
+    is_unmistakable,
+    sentences_of,
+)
 from memory.graph.queue import lock_graph, remove_mentions
 from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
 from memory.text import fields
@@ -41,41 +47,48 @@ class Purge(Input):
 class Purged(BaseModel):
     purged: list[UUID] = Field(description="The memory, and any that a worker made from its text.")
     still_mentioned_in: list[UUID] = Field(
-        description="Other memories that quote it or share a code with it. They were left alone."
+        description="Other memories with its words or codes in any field. They were left alone."
     )
 
 
 def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purged:
     with enter_team(principal.team_id):
-        [engram] = access.lock(principal, [memory_id])
-        if not engram.namespace.is_private:
+        principal.require(Scope.WRITE, "purge a memory")
+        if not access.find(principal, memory_id).namespace.is_private:
             principal.require(Scope.ADMIN, "purge a team memory")
+        # Alone, so that nothing commits a trace behind the search for them.
+        namespaces.hold_still(principal.team_id, to_reorganise=not request.dry_run)
+        [engram] = access.lock(principal, [memory_id])
         reach, texts = _reach(principal, engram), _texts_of([engram])
-        sentences = sentences_of(texts)
-        within = Document.objects.filter(namespace__in=reach)
-        if not request.dry_run:  # First, so that a step under way commits before we look further.
-            traces = Traces(sentences, UNMISTAKABLE_WORDS)
-            affected = sources.cut_from_documents(within, traces)
-            _announce(principal, engram, texts, traces)
+        sentences, codes = sentences_of(texts), codes_of(texts)
         others = Engram.objects.filter(namespace__in=reach).exclude(id=engram.id)
-        copies = _holding(access.locked(_derived(others)), Traces(sentences, whole_below=math.inf))
-        survivors = others.exclude(id__in=[copy.id for copy in copies])
-        users_of = {code: _holding(survivors, Traces([code])) for code in codes_of(texts)}
-        mentioning = chain(_holding(survivors, Traces(sentences)), *users_of.values())
+        copies = _holding(_derived(others), Traces(sentences, whole_below=math.inf))
+        staying = others.exclude(id__in=[copy.id for copy in copies])
+        # A short heading such as "Never do these" gives nothing away, and its rules need it.
+        lead_ins = Traces(filter(is_unmistakable, sentences))
+        if not request.dry_run:
+            survivors.cut_from_headings(staying, lead_ins)
+        holders = survivors.holders(staying, Traces(sentences | codes))
         if not request.dry_run:
             # A code that other memories use is the team's vocabulary, and stays.
-            own_codes = {code for code, users in users_of.items() if not users}
-            traces = Traces(sentences | own_codes, UNMISTAKABLE_WORDS)
-            affected += sources.cut_from_documents(within, traces)
+            traces = Traces(sentences | (codes - _in_use(staying, codes)), UNMISTAKABLE_WORDS)
+            within = Document.objects.filter(namespace__in=reach)
+            affected = sources.cut_from_documents(within, traces)
             _announce(principal, engram, texts, traces)
             _erase(principal, [engram, *copies], traces, {document.id for document in affected})
-            _cut_from_versions(_derived(survivors), traces)
-            _drop_learned_cues(survivors, traces)
+            survivors.cut_from_versions(_derived(staying), traces, "text")
+            _drop_learned_cues(staying, traces)
             audit.record(principal, "memory.purged", memory_id)
     return Purged(
         purged=[one.uuid for one in [engram, *copies]],
-        still_mentioned_in=list(dict.fromkeys(one.uuid for one in mentioning))[:MAX_REPORTED],
+        still_mentioned_in=sorted(set(chain(*holders.values())))[:MAX_REPORTED],
     )
+
+
+def _in_use(engrams: QuerySet[Engram], codes: set[str]) -> set[str]:
+    traces = Traces(codes)
+    texts = engrams.filter(traces.maybe_in("text")).values_list("text", flat=True)
+    return set(chain.from_iterable(map(traces.found_in, texts.iterator())))
 
 
 def _announce(principal: Principal, engram: Engram, texts: set[str], traces: Traces) -> None:
@@ -99,15 +112,10 @@ def _derived(engrams: QuerySet[Engram]) -> QuerySet[Engram]:
     return engrams.filter(Q(document__isnull=False) | promoted, pinned=False)
 
 
-def _cut_from_versions(engrams: QuerySet[Engram], traces: Traces) -> None:
-    for version in Version.objects.filter(traces.maybe_in("content__text"), engram__in=engrams):
-        version.content["text"] = traces.cut_from(version.content["text"])
-        version.save(update_fields=["content"])
-
-
 def _drop_learned_cues(engrams: QuerySet[Engram], traces: Traces) -> None:
     """They are queries, which may quote what is purged, and no admin can see them."""
-    for engram in access.locked(engrams.filter(traces.maybe_in("learned_cues", is_json=True))):
+    suspect = engrams.exclude(learned_cues=[]).filter(traces.maybe_in("learned_cues", is_json=True))
+    for engram in access.locked(suspect):
         cues.drop(engram, lambda cue: traces.in_text(cue["text"]))
 
 
@@ -130,10 +138,12 @@ def _erase(
     whose = Q(user_id=principal.user_id) if engrams[0].namespace.is_private else Q()
     purged = [engram.id for engram in engrams]
     served = Q(engram_ids__overlap=purged) | Q(weak_ids__overlap=purged)
-    Use.objects.filter(whose, served | traces.maybe_in("query")).update(query="")
+    queries = Use.objects.filter(whose, traces.maybe_in("query")).values_list("id", "query")
+    quoting = [one for one, query in queries.iterator() if traces.in_text(query)]
+    Use.objects.filter(whose, served | Q(id__in=quoting)).update(query="")
     named = [Q(body__contains=str(engram.uuid)) for engram in engrams]
     replies = StoredReply.objects.filter(whose, reduce(or_, named, traces.maybe_in("body")))
-    ids = [reply.id for reply in replies if _quotes(reply.body, engrams, traces)]
+    ids = [reply.id for reply in replies.iterator() if _quotes(reply.body, engrams, traces)]
     replies.filter(id__in=ids).update(status=HTTPStatus.GONE, body=_GONE_REPLY)
     _delete(principal, engrams, for_good=engrams)
 
@@ -171,4 +181,6 @@ def _texts_of(engrams: list[Engram]) -> set[str]:
 
 
 def _holding(engrams: QuerySet[Engram], traces: Traces) -> list[Engram]:
-    return [one for one in engrams.filter(traces.maybe_in("text")) if traces.in_text(one.text)]
+    texts = engrams.filter(traces.maybe_in("text")).values_list("id", "text")
+    ids = [one for one, text in texts.iterator() if traces.in_text(text)]
+    return list(access.locked(engrams.filter(id__in=ids)))

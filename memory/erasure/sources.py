@@ -1,22 +1,30 @@
 """Cut traces out of ingested documents, and drop whatever was quoting them."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 from django.db.models import Q, QuerySet
 
-from memory.erasure.traces import Traces
+from memory.erasure.traces import Traces, strings_in
 from memory.graph import meanings
 from memory.graph.queue import remove_mentions
 from memory.models import Chunk, Document, Edge, Session
 from memory.sources import excerpts
 from memory.text.encoding import get_encoder
 
+_LABELS = ("filename", "tags", "metadata")
+
 
 def cut_from_documents(within: QuerySet[Document], traces: Traces) -> list[Document]:
     """Returns those that changed. A worker that has read one of their chunks will read it again."""
     chunks = Chunk.objects.filter(traces.maybe_in("text"), document__in=within)
     ids = {chunk.document_id for chunk in chunks.iterator() if traces.in_text(chunk.text)}
-    ids.update(within.filter(traces.maybe_in("filename")).values_list("id", flat=True))
+    labelled = within.filter(
+        reduce(or_, (traces.maybe_in(one, is_json=one == "metadata") for one in _LABELS))
+    )
+    rows = labelled.values_list("id", *_LABELS)
+    ids.update(row[0] for row in rows if any(map(traces.in_text, strings_in(row))))
     affected = list(
         Document.objects.filter(id__in=ids).order_by("id").select_for_update(no_key=True)
     )
@@ -45,11 +53,12 @@ def drop_quotations(document: Document, traces: Traces) -> None:
 
 def _drop_notes(document: Document, traces: Traces, stands: Callable[[str], bool]) -> None:
     gone = {one for one in [document.topic, *document.open_items] if not stands(one)}
-    document.filename = traces.cut_from(document.filename)
+    for name in _LABELS:
+        setattr(document, name, traces.cut_from_json(getattr(document, name)))
     document.topic = "" if document.topic in gone else document.topic
     document.open_items = [item for item in document.open_items if item not in gone]
     document.left_out = [item for item in document.left_out if stands(item["text"])]
-    document.save(update_fields=["filename", "topic", "open_items", "left_out"])
+    document.save(update_fields=[*_LABELS, "topic", "open_items", "left_out"])
     for session in Session.objects.filter(document=document).select_for_update(
         of=["self"], no_key=True
     ):

@@ -45,6 +45,9 @@ class Flag(Attributed):
         STALE = "stale"
         PROPOSED = "proposed"
 
+    WITHHOLDING = models.Q(~models.Q(details__has_key="waits"), reason="disputed", settled_at=None)
+    """The disputes that keep a memory out of briefings, and do not wait for an admin to agree."""
+
     engram = models.ForeignKey(Engram, models.CASCADE, related_name="flags")
     other = models.ForeignKey(Engram, models.CASCADE, null=True, related_name="flags_by_others")
     reason = models.CharField(max_length=20, choices=Reason)

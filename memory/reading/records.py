@@ -8,7 +8,8 @@ from uuid import UUID
 from pydantic import BaseModel, Field, computed_field
 
 from accounts.base import sql
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
+from memory.access.visibility import MEMORY, Viewer
 from memory.kinds import Kind
 from memory.models import Flag, Origin, Status
 from memory.strength import curve
@@ -26,6 +27,8 @@ IS_STANDING = f"""coalesce(
 class Doubt(BaseModel):
     reason: Flag.Reason | Literal["unconfirmed"]
     other: UUID | None = Field(description="The memory that it conflicts with or repeats.")
+    waits: bool = Field(False, exclude=True)
+    """A dispute that has no effect until an admin agrees."""
 
 
 class Memory(BaseModel):
@@ -70,6 +73,10 @@ class Memory(BaseModel):
     def is_unconfirmed(self) -> bool:
         return self.is_flagged(UNCONFIRMED)
 
+    @property
+    def is_withheld(self) -> bool:
+        return any(flag.reason == Flag.Reason.DISPUTED and not flag.waits for flag in self.flags)
+
     def is_flagged(self, reason: str) -> bool:
         return any(flag.reason == reason for flag in self.flags)
 
@@ -86,21 +93,21 @@ _MEMORIES = f"""
            e.pinned, e.paths, {IS_STANDING}, e.mirror_digest IS NOT NULL,
            e.status, e.origin, e.reviewed,
            ARRAY(
-               SELECT json_build_object('reason', f.reason, 'other', o.uuid)
+               SELECT json_build_object('reason', f.reason, 'other', o.uuid, 'waits', f.waits)
                FROM (
-                   SELECT reason, other_id FROM memory_flag
+                   SELECT reason, other_id, details ? 'waits' AS waits FROM memory_flag
                    WHERE engram_id = e.id AND settled_at IS NULL
                    UNION ALL
-                   SELECT reason, engram_id FROM memory_flag
+                   SELECT reason, engram_id, false FROM memory_flag
                    WHERE other_id = e.id AND settled_at IS NULL
                    UNION ALL
-                   SELECT 'unconfirmed', NULL WHERE e.unconfirmed
+                   SELECT 'unconfirmed', NULL, false WHERE e.unconfirmed
                ) f
                LEFT JOIN memory_engram o ON o.id = f.other_id
                WHERE e.status IN ('active', 'pending') AND (
                    f.other_id IS NULL OR o.namespace_id = e.namespace_id
                    AND o.status IN ('active', 'pending')
-                   AND (NOT o.held OR o.actor = %(actor)s OR %(reviewer)s)
+                   AND {MEMORY.sql("o")}
                )
            ),
            (SELECT email FROM accounts_user WHERE id = e.user_id), e.client,
@@ -117,8 +124,8 @@ def load_fields(principal: Principal, ids: Sequence[int]) -> dict[int, dict[str,
     """The fields of memories that the caller has been found to have access to."""
     if not ids:
         return {}
-    parameters = {"ids": sql.array(ids), "team": principal.team_id, "actor": principal.actor}
-    parameters |= {"initial": curve.INITIAL, "reviewer": Scope.ADMIN in principal.scopes}
+    parameters = {"ids": sql.array(ids), "team": principal.team_id, "initial": curve.INITIAL}
+    parameters |= Viewer.of(principal, reviewing=True).parameters
     rows = sql.fetch(_MEMORIES, parameters)
     return {row[0]: dict(zip(Memory.model_fields, row[1:], strict=True)) for row in rows}
 

@@ -14,7 +14,6 @@ from memory.kinds import Kind
 from memory.search.scope import Scope
 from memory.text import fields
 
-SHOWN = "(NOT e.held OR e.actor = %(actor)s)"
 _UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"
 _BELIEVED = "e.recorded_at <= %(then)s AND (e.retired_at IS NULL OR e.retired_at > %(then)s)"
 # A memory that was forgotten then, and restored later, shows that only in its events.
@@ -57,8 +56,8 @@ class Filters(Input):
     def _by_status(self, principal: Principal, namespace_ids: Sequence[int]) -> Scope:
         if not (self.as_of or self.include_archived):
             return Scope.of_live(principal.team_id, namespace_ids, principal.actor)
-        scope = Scope(principal.team_id, namespace_ids).where_usually(
-            f"{SHOWN} AND {_BELIEVED}", actor=principal.actor, then=self.as_of or timezone.now()
+        scope = Scope.seen_by(principal.team_id, namespace_ids, principal.actor).where_usually(
+            _BELIEVED, then=self.as_of or timezone.now()
         )
         if self.as_of:
             scope = scope.where(_NOT_RETIRED_THEN)

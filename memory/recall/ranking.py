@@ -1,13 +1,12 @@
 """Run the four stages for each alternative of a query, and keep each memory's best score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.access.namespaces import Space
 from memory.kinds import Kind
 from memory.recall import past, scoring, signals
-from memory.recall.past import Contents
 from memory.recall.probe import Probe
 from memory.recall.query import Query, directory_names, parse, paths_asked_about
 from memory.recall.shortlist import shortlist
@@ -41,7 +40,8 @@ class Asking:
     now: datetime
     also: Sequence[int] = ()
     """Memories to score wherever they rank."""
-    earlier: Contents = field(default_factory=dict)
+    is_past: bool = False
+    """Whether memories are read as they were at `now`."""
     """What edited memories said at the time that is asked about."""
 
 
@@ -88,8 +88,8 @@ def _answer(query: Query, asking: Asking) -> list[Ranked]:
 def _search(query: Query, asking: Asking) -> list[Ranked]:
     probe = Probe(query, asking.scope)
     candidates = shortlist(probe, asking.scope, asking.limit, asking.also)
-    if asking.earlier:
-        candidates = past.as_they_were(probe, candidates, asking.earlier)
+    if asking.is_past:
+        candidates = past.as_they_were(probe, candidates, asking.scope, asking.now)
     if not candidates:
         return []
     measured = signals.measure(probe, candidates)

@@ -9,13 +9,13 @@ from accounts.base.errors import Invalid
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
+from memory.access.visibility import readable_documents
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.recall import past, sections, standing
 from memory.recall.filters import Filters
 from memory.recall.ranking import LISTED, Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
-from memory.recall.selection import Selection
 from memory.recall.workplace import Workplace
 from memory.search import passages
 from memory.search.scope import Scope
@@ -51,10 +51,6 @@ class RecallRequest(Filters, Workplace):
         return self
 
 
-class Search(RecallRequest, Selection):
-    """A recall with the finer filters."""
-
-
 class Reason(BaseModel):
     signal: str
     evidence: float = Field(description="Adds up over the signals; above 0 is relevant.")
@@ -86,8 +82,7 @@ def recall(
         if request.heading:
             return _section(principal, request, scope)
         now = request.as_of or timezone.now()
-        earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
-        asking = Asking(scope, spaces, request.limit + SPARE, now, earlier=earlier)
+        asking = Asking(scope, spaces, request.limit + SPARE, now, is_past=bool(request.as_of))
         lowest = min(request.min_score, RELEVANT)
         with tracing.stage("recall_rank"):
             ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
@@ -97,6 +92,7 @@ def recall(
             found = records.load_fields(principal, [one.id for one in ranked])
         ranked = standing.adjust([one for one in ranked if one.id in found], found)
         ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
+        earlier = past.contents_at((one.id for one in ranked), request.as_of)
         served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]
         weak = [one.id for one in ranked if one.score < RELEVANT]
         sources = _sources(principal, request) if request.sources else None
@@ -118,7 +114,7 @@ def _section(principal: Principal, request: RecallRequest, scope: Scope) -> Reca
     """Whole, unless the caller has set a limit."""
     limit = request.limit if "limit" in request.model_fields_set else sections.MAX_MEMORIES
     ids = sections.section(scope, request.heading, limit + 1)
-    earlier = past.contents_at(scope, request.as_of) if request.as_of else {}
+    earlier = past.contents_at(ids[:limit], request.as_of)
     found = records.load_fields(principal, ids[:limit])
     results = [
         Recalled(**found[one] | earlier.get(one, {}), score=LISTED) for one in ids if one in found
@@ -138,7 +134,7 @@ def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage
         "created_at__lte": request.as_of,
         "tags__overlap": request.tags,
     }
-    documents = searching.readable(principal, request.namespaces)
+    documents = readable_documents(principal, request.namespaces)
     documents = documents.alias(dated=Coalesce("occurred_at", "created_at"))
     documents = documents.filter(**{name: value for name, value in filters.items() if value})
     limit = min(request.limit, MAX_SOURCES)

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.base import sql
+from memory.access.visibility import MEMORY, Viewer
 from memory.kinds import Kind
 
 WIDE_ABOVE = 32
@@ -30,11 +31,17 @@ class Scope:
     """Whether the conditions may rule out most memories, which changes how best to search."""
 
     @classmethod
-    def of_live(cls, team_id: int, namespace_ids: Sequence[int], actor: str) -> "Scope":
+    def seen_by(cls, team_id: int, namespace_ids: Sequence[int], actor: str) -> "Scope":
+        """In any status."""
         return cls(team_id, namespace_ids).where_usually(
-            "(e.status = 'active' OR e.status = 'pending' AND e.actor = %(actor)s)"
+            MEMORY.sql("e"), **Viewer(actor).parameters
+        )
+
+    @classmethod
+    def of_live(cls, team_id: int, namespace_ids: Sequence[int], actor: str) -> "Scope":
+        return cls.seen_by(team_id, namespace_ids, actor).where_usually(
+            "e.status IN ('active', 'pending')"
             " AND (e.expires_at IS NULL OR e.expires_at > %(now)s)",
-            actor=actor,
             now=timezone.now(),
         )
 

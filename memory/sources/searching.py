@@ -59,9 +59,6 @@ def search_sources(principal: Principal, search: SourceSearch) -> SourcePassages
         return SourcePassages(results=best_passages(documents, search.query, search.limit))
 
 
-readable = readable_documents
-
-
 def best_passages(
     documents: QuerySet[Document], query: str, limit: int, min_score: float = ranking.RELATED
 ) -> list[SourcePassage]:

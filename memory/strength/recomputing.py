@@ -56,7 +56,7 @@ _RECOMPUTE = f"""
     LATERAL (
         SELECT EXISTS (
             SELECT FROM memory_flag WHERE engram_id = e.id AND reason = 'disputed'
-            AND settled_at IS NULL OFFSET 0
+            AND settled_at IS NULL AND NOT details ? 'waits' OFFSET 0
         ) AS disputed OFFSET 0
     ) doubt,
     LATERAL (

@@ -1,7 +1,8 @@
 """Save new memories."""
 
 from memory.writing.inputs import NewBatch, NewMemory
-from memory.writing.service import Found, Written, WrittenBatch, remember, remember_batch, save
+from memory.writing.path import Found, save
+from memory.writing.service import Written, WrittenBatch, remember, remember_batch
 
 __all__ = [
     "Found",

@@ -35,6 +35,7 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         actor=principal.actor,
         text=new.text,
         fingerprint=fingerprint(new.text),
+        kind=new.kind or "",
         entity=new.entity,
         heading=new.heading,
         tags=new.tags,
@@ -53,6 +54,11 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         learned_at=now,
         **principal.attribution,
     )
+    return Draft(new, engram, encode(engram, wait=wait), redactions)
+
+
+def encode(engram: Engram, *, wait: bool = True) -> list[Passage]:
+    """Also infers its kind, if it has none."""
     passages = passages_of(engram, wait=wait)
-    engram.kind = new.kind or infer_kind(new.text, passages[0].vector)
-    return Draft(new, engram, passages, redactions)
+    engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
+    return passages

@@ -7,6 +7,8 @@ from django.db.models import Q
 
 from accounts.base import sql
 from accounts.principal import Principal
+from memory import access
+from memory.access.visibility import MEMORY, Viewer
 from memory.changes.history import has_faded
 from memory.changes.pairs import NEAREST
 from memory.kinds import Kind
@@ -26,25 +28,31 @@ _SAME_TEXT = """
 """
 
 
-def with_same_text(engrams: Sequence[Engram]) -> list[Engram]:
-    """Also makes other writers of these texts wait, so that a race leaves one memory."""
-    engrams = [engram for engram in engrams if engram.kind != Kind.EPISODE]
-    if not engrams:
-        return []
+def lock_texts(engrams: Iterable[Engram]) -> None:
+    """Makes other writers of these texts wait, so that a race leaves one memory."""
     sql.lock(*{engram.fingerprint ^ engram.namespace_id for engram in engrams})
-    namespace_ids = sql.array(engram.namespace_id for engram in engrams)
-    fingerprints = sql.array(engram.fingerprint for engram in engrams)
-    ids = [
-        row[0] for row in sql.fetch(_SAME_TEXT, [namespace_ids, fingerprints, engrams[0].team_id])
-    ]
-    return list(Engram.objects.filter(id__in=ids).order_by("id")) if ids else []
+
+
+def _lock_same_and_replaced(drafts: Sequence[Draft]) -> list[Engram]:
+    """Stored memories, as they are once any change to them has ended."""
+    engrams = [draft.engram for draft in drafts if draft.engram.kind != Kind.EPISODE]
+    ids = []
+    if engrams:
+        lock_texts(engrams)
+        namespace_ids = sql.array(engram.namespace_id for engram in engrams)
+        fingerprints = sql.array(engram.fingerprint for engram in engrams)
+        rows = sql.fetch(_SAME_TEXT, [namespace_ids, fingerprints, engrams[0].team_id])
+        ids = [row[0] for row in rows]
+    if replaced := [one for draft in drafts for one in draft.new.supersedes]:
+        ids += Engram.objects.filter(uuid__in=replaced).values_list("id", flat=True)
+    return list(access.locked(Engram.objects.filter(id__in=ids))) if ids else []
 
 
 def merge(principal: Principal, drafts: Sequence[Draft], *, automatic: bool) -> None:
     """Point each duplicate draft at the memory that it repeats, stored or earlier in the batch."""
-    known = defaultdict(list)
-    for engram in with_same_text([draft.engram for draft in drafts]):
-        if _stands(engram) and (not engram.held or engram.actor == principal.actor):
+    known, viewer = defaultdict(list), Viewer(principal.actor)
+    for engram in _lock_same_and_replaced(drafts):
+        if engram.kind != Kind.EPISODE and _stands(engram) and MEMORY.shows(viewer, engram):
             known[engram.namespace_id, engram.fingerprint].append(engram)
     for draft in drafts:
         if draft.engram.kind == Kind.EPISODE:
@@ -53,7 +61,7 @@ def merge(principal: Principal, drafts: Sequence[Draft], *, automatic: bool) -> 
         original = _original(draft, same_text, automatic)
         twins = _twins(draft) if automatic and not original else []
         # A reworded lesson stays in its source, so nothing is lost by not storing it twice.
-        original = original or next((one for one in twins if _is_in_use(one, principal)), None)
+        original = original or next((one for one in twins if _is_in_use(one, viewer)), None)
         if original:
             draft.engram, draft.created = original, False
         elif automatic and _was_removed(draft.engram, twins):
@@ -84,9 +92,8 @@ def _stands(engram: Engram) -> bool:
     return (engram.status in LIVE and not engram.has_expired) or has_faded(engram)
 
 
-def _is_in_use(engram: Engram, principal: Principal) -> bool:
-    is_shown = not engram.held or engram.actor == principal.actor
-    return is_shown and engram.status in LIVE and not engram.has_expired
+def _is_in_use(engram: Engram, viewer: Viewer) -> bool:
+    return MEMORY.shows(viewer, engram) and engram.status in LIVE and not engram.has_expired
 
 
 def _twins(draft: Draft) -> list[Engram]:
@@ -97,11 +104,12 @@ def _twins(draft: Draft) -> list[Engram]:
     cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
     same_text = Q(namespace_id=new.namespace_id, fingerprint=new.fingerprint)
     near = Engram.objects.filter(Q(id__in=cosines) | same_text).exclude(kind=Kind.EPISODE)
-    return [
-        old
-        for old in near.order_by("id")
+    ids = [
+        old.id
+        for old in near
         if relate(old.text, new.text, cosines.get(old.id, 1)) in (Relation.SAME, Relation.SIMILAR)
     ]
+    return list(access.locked(Engram.objects.filter(id__in=ids))) if ids else []
 
 
 def _was_removed(new: Engram, twins: Sequence[Engram]) -> bool:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.base import sql
 from accounts.principal import Principal
+from memory.models import Engram
 
 IDLE_SESSION = timedelta(hours=8)
 
@@ -38,3 +39,9 @@ def extend(principal: Principal, namespace_id: int, key: str, count: int) -> tup
     }
     [(session_id, length)] = sql.fetch(_EXTEND, parameters)
     return session_id, range(length - count, length)
+
+
+def join(principal: Principal, namespace_id: int, key: str, engrams: list[Engram]) -> None:
+    session_id, positions = extend(principal, namespace_id, key, len(engrams))
+    for engram, position in zip(engrams, positions, strict=True):
+        engram.session_id, engram.position = session_id, position

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
-from django.conf import settings
 from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -74,14 +73,6 @@ def endpoint(
         )(view)
 
     return decorate
-
-
-def next_page(request: Request, cursor: object) -> str | None:
-    if cursor is None:
-        return None
-    parameters = request.query_params.copy()
-    parameters["cursor"] = str(cursor)
-    return f"{settings.PUBLIC_URL}{request.path}?{parameters.urlencode()}"
 
 
 def parse_query(request: Request) -> dict[str, str]:

@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.urls import path
-from pydantic import BaseModel
 from rest_framework.views import APIView
 
 from accounts import identity, invitations, keys, members
@@ -9,12 +8,12 @@ from accounts.oauth import connections
 from accounts.principal import Principal
 from memory.reports import audit_log
 from memory.reports.consumption import Consumption, get_consumption
-from teamlore.api.endpoint import endpoint, next_page
+from teamlore.api.endpoint import endpoint
+from teamlore.api.paging import LinkedPage
 
 
-class AuditLog(BaseModel):
-    results: list[audit_log.Entry]
-    next: str | None
+class AuditLog(LinkedPage[audit_log.Entry]):
+    pass
 
 
 class MeView(APIView):
@@ -121,8 +120,7 @@ class AuditView(APIView):
     @endpoint("list_audit", {200: AuditLog}, query=audit_log.AuditListing)
     def get(self, principal: Principal, listing: audit_log.AuditListing) -> AuditLog:
         """Changes to members, keys, policies and jobs, newest first."""
-        page = audit_log.list_entries(principal, listing)
-        return AuditLog(results=page.results, next=next_page(self.request, page.next_cursor))
+        return AuditLog.of(audit_log.list_entries(principal, listing), self.request)
 
 
 urlpatterns = [

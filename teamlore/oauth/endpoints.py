@@ -12,10 +12,9 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from oauth2_provider import views as toolkit
 
-from accounts import keys
-from accounts.base import sql
 from accounts.base.errors import Invalid, RateLimited
 from accounts.oauth import clients, resources
+from accounts.oauth.spending import spending
 from accounts.plans import throttling
 
 REGISTRATIONS_A_MINUTE = 30
@@ -113,8 +112,7 @@ def token(request: HttpRequest) -> HttpResponse:
     if request.POST.get("grant_type") not in clients.GRANT_TYPES:
         return _error("unsupported_grant_type", f"Use {' or '.join(clients.GRANT_TYPES)}.")
     spent = request.POST.get("refresh_token", "") + request.POST.get("code", "")
-    with transaction.atomic():
-        sql.lock(int(keys.digest_of(spent)[:15], 16))  # Of two uses at once, only one succeeds.
+    with spending(spent):
         return _by_toolkit(toolkit.TokenView.as_view(), request)
 
 

@@ -1,4 +1,7 @@
-"""Store a batch of imported memories, while the model works ahead on the next ones."""
+"""Take a batch of imported memories down the write path, while the model works ahead.
+
+They were redacted when the file was read, and bring a past of their own.
+"""
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -8,22 +11,18 @@ from itertools import islice
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from accounts.base import sql
 from ingest.importing.storing import pasts, repeats
 from ingest.importing.storing.step import Rows, Step
 from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
 from memory.access import quota
 from memory.access.namespaces import Space
-from memory.changes import pairs
 from memory.changes.history import CONTENT_FIELDS, RETIRED
-from memory.kinds import Kind
 from memory.models import LIVE, Document, Engram, LearnedCue, Origin, Reinforcement, Session, Status
-from memory.search import index
-from memory.search.passages import Passage, passages_of
+from memory.search.passages import Passage
 from memory.text.comparison import fingerprint
-from memory.text.inference import infer_generality, infer_kind
-from memory.writing.service import join_session
+from memory.text.inference import infer_generality
+from memory.writing import drafts, sessions, storing
 
 AT_A_TIME = 20
 COMPARED_UP_TO_STEPS = 5
@@ -132,7 +131,7 @@ def _join_sources(step: Step, arrivals: list[Arrival]) -> None:
 
 def _join_past_session(step: Step, namespace_id: int, key: str, engrams: list[Engram]) -> None:
     """It is dated by its memories, or a briefing would take it for the sender's last session."""
-    join_session(step.sender, namespace_id, key, engrams)
+    sessions.join(step.sender, namespace_id, key, engrams)
     times = [engram.recorded_at for engram in engrams]
     Session.objects.filter(id=engrams[0].session_id or 0).update(
         started_at=Least("started_at", min(times)), active_at=max(times), ended_at=max(times)
@@ -140,9 +139,10 @@ def _join_past_session(step: Step, namespace_id: int, key: str, engrams: list[En
 
 
 def _encode_and_insert(step: Step, arrivals: list[Arrival]) -> None:
+    engrams = [one.engram for one in arrivals]
     encoding = ThreadPoolExecutor(1, thread_name_prefix="import")
     try:
-        encoded = zip(arrivals, encoding.map(_encode, arrivals), strict=True)
+        encoded = zip(arrivals, encoding.map(drafts.encode, engrams), strict=True)
         while some := list(islice(encoded, AT_A_TIME)):
             _insert(step, some)
     finally:
@@ -150,21 +150,9 @@ def _encode_and_insert(step: Step, arrivals: list[Arrival]) -> None:
     pasts.store(step, [(one.record, one.engram) for one in arrivals])
 
 
-def _encode(arrival: Arrival) -> list[Passage]:
-    engram = arrival.engram
-    passages = passages_of(engram)
-    engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
-    return passages
-
-
 def _insert(step: Step, encoded: list[tuple[Arrival, list[Passage]]]) -> None:
-    sql.insert([one.engram for one, _ in encoded])
-    index.add([(one.engram, passages) for one, passages in encoded])
-    if step.imported.job.steps > COMPARED_UP_TO_STEPS:
-        return
-    for one, passages in encoded:
-        engram = one.engram
-        # Our own export brings its flags with it.
-        if one.record.events is None and engram.status in LIVE and engram.kind != Kind.EPISODE:
-            found = pairs.compare(engram, passages[0].vector, only_older=True)
-            pairs.raise_flags(engram, found)
+    storing.insert([(one.engram, passages) for one, passages in encoded])
+    if step.imported.job.steps <= COMPARED_UP_TO_STEPS:
+        for one, passages in encoded:
+            if one.record.events is None:  # Our own export brings its flags with it.
+                storing.flag_neighbours(one.engram, passages)

@@ -59,7 +59,7 @@ def store_flags(step: Step, rows: Rows[FlagRecord]) -> None:
 
 def _details(step: Step, flag: FlagRecord) -> dict[str, Any]:
     if flag.proposal is None:
-        return {"files": flag.files} if flag.files else {}
+        return flag.model_dump(include={"files", "waits"}, exclude_defaults=True)
     proposal = flag.proposal
     details = {"action": proposal.action, "actor": step.actor(flag.by, proposal.own)}
     if proposal.action == "edit":

@@ -7,11 +7,13 @@ from accounts.base import sql
 from ingest.importing.storing.step import THERE_ALREADY, Step
 from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
+from memory import access
 from memory.access.visibility import MEMORY, Viewer
 from memory.changes.history import Change, taken_back
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Origin
-from memory.writing.duplicates import about_the_same
+from memory.writing import repeating
+from memory.writing.duplicates import about_the_same, lock_texts
 
 Arrivals = Sequence[tuple[ImportRow, MemoryRecord, Engram]]
 
@@ -55,7 +57,7 @@ def skip(step: Step, arrivals: Arrivals) -> None:
     """Also makes other writers of these texts wait, so that a race leaves one memory."""
     engrams = [engram for _, _, engram in arrivals]
     if not step.dry_run:
-        sql.lock(*{engram.fingerprint ^ engram.namespace_id for engram in engrams})
+        lock_texts(engrams)
     place = {
         "team": step.team_id,
         "namespaces": sql.array(engram.namespace_id for engram in engrams),
@@ -68,12 +70,21 @@ def skip(step: Step, arrivals: Arrivals) -> None:
         if old := min(same, key=lambda old: old.status not in LIVE, default=None):
             reason = THERE_ALREADY if old.status in LIVE else f"It is there already, {old.status}."
             row.settle(Outcome.SKIPPED, reason, old.id)
-            if old.unconfirmed and engram.origin == Origin.IMPORTED and not step.dry_run:
-                with Change(step.sender, "confirmed") as change:
-                    change.confirm([old])
+            if engram.origin == Origin.IMPORTED and not step.dry_run:
+                _repeat(step, old, engram)
         elif number in buried:
             row.settle(Outcome.SKIPPED, "It was corrected or purged here before.")
     _skip_within_file(step, [row for row, _, _ in arrivals if row.outcome == Outcome.WAITING])
+
+
+def _repeat(step: Step, stored: Engram, new: Engram) -> None:
+    """It is confirmed, and lasts as long as the file says."""
+    if stored.unconfirmed or stored.expires_at:
+        with Change(step.sender, "edited") as change:
+            for old in access.locked(Engram.objects.filter(id=stored.id)):
+                change.confirm([old])
+                if old.status in LIVE and new.status in LIVE:
+                    repeating.add_to(change, old, repeating.longer_life(old, new.expires_at))
 
 
 def _stored(step: Step, arrivals: Arrivals, place: dict[str, object]) -> dict[int, list[Engram]]:

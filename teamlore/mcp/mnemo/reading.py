@@ -9,11 +9,11 @@ from accounts.principal import Principal
 from memory.dialects import browsing
 from memory.dialects.browsing import Order
 from memory.dialects.particulars import with_particulars
+from memory.dialects.selection import Search, Selection
 from memory.models import LIVE, Flag, Status
 from memory.reading import listing, wording
 from memory.reading.records import Memory
-from memory.recall import Search, recall
-from memory.recall.selection import Selection
+from memory.recall import recall
 from memory.text import fields
 from memory.text.encoding import get_encoder
 from teamlore.mcp.arguments import ClampedLimit, NoArguments

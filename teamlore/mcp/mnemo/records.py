@@ -11,10 +11,10 @@ from accounts.base.errors import Invalid
 from accounts.base.inputs import Input, prose
 from accounts.principal import Principal
 from memory.dialects.particulars import Particulars, with_particulars
+from memory.dialects.selection import Label
 from memory.kinds import Kind
 from memory.models import Status
 from memory.reading.records import Memory
-from memory.recall.selection import Label
 from memory.text import fields
 from teamlore.mcp.arguments import clamped
 from teamlore.mcp.tools import Json

@@ -15,8 +15,8 @@ from accounts.principal import Principal
 from ingest.importing.formats import mnemo
 from memory.dialects import browsing, labelling
 from memory.dialects.browsing import Order
+from memory.dialects.selection import Selection
 from memory.models import Status
-from memory.recall.selection import Selection
 from memory.writing import NewMemory
 from teamlore.mcp.arguments import NoArguments
 from teamlore.mcp.dialect import WholeFile, as_json

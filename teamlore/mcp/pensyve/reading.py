@@ -9,8 +9,8 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal
 from memory.access import namespaces
 from memory.dialects import browsing, entities
-from memory.recall import Search, recall
-from memory.recall.selection import Selection
+from memory.dialects.selection import Search, Selection
+from memory.recall import recall
 from memory.text import fields
 from teamlore.mcp.arguments import ClampedLimit, NoArguments
 from teamlore.mcp.pensyve.records import TYPE, Entity, MemoryType, at_most, id_of, of_types, records

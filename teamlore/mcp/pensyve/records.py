@@ -9,9 +9,9 @@ from pydantic import AfterValidator
 from accounts.principal import Principal
 from memory.dialects.entities import SOURCE_ENTITY
 from memory.dialects.particulars import Particulars, with_particulars
+from memory.dialects.selection import Label
 from memory.kinds import Kind
 from memory.reading.records import Memory
-from memory.recall.selection import Label
 from memory.text import fields
 from teamlore.mcp.tools import Json
 

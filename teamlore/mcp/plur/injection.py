@@ -10,12 +10,11 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal
 from memory.briefing.layout import count_tokens
 from memory.dialects import browsing
+from memory.dialects.selection import Search, Selection
 from memory.kinds import Kind
-from memory.models import Flag
 from memory.reading import wording
 from memory.reading.records import Memory
-from memory.recall import Search, recall
-from memory.recall.selection import Selection
+from memory.recall import recall
 from memory.text import fields
 from teamlore.mcp.dialect import present
 from teamlore.mcp.plur import scopes
@@ -90,7 +89,7 @@ def as_text(entries: Sequence[Entry]) -> str:
 def _fill(entries: list[Entry], offered: Sequence[Entry], budget: int) -> list[Entry]:
     for entry in offered:
         is_new = all(entry.memory.id != one.memory.id for one in entries)
-        is_sound = not entry.memory.is_flagged(Flag.Reason.DISPUTED)
+        is_sound = not entry.memory.is_withheld
         if is_new and is_sound and count_tokens(as_text([*entries, entry])) <= budget:
             entries = [*entries, entry]
     return entries

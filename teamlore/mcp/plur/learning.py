@@ -13,8 +13,8 @@ from accounts.base.inputs import Input, prose
 from accounts.principal import Principal, Scope
 from memory.dialects.labelling import refuse_secrets, remember_labelled
 from memory.dialects.likeness import most_alike
+from memory.dialects.selection import Search
 from memory.dialects.sessions import OwnSession
-from memory.recall import Search
 from memory.text import fields
 from memory.writing import NewMemory, Written
 from teamlore.mcp.dialect import notices, present

@@ -12,10 +12,10 @@ from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal
 from memory.dialects import browsing, particulars
 from memory.dialects.likeness import most_alike
+from memory.dialects.selection import Search, Selection
 from memory.kinds import Kind
 from memory.reading.records import Memory
-from memory.recall import Search, recall
-from memory.recall.selection import Selection
+from memory.recall import recall
 from memory.text import fields
 from teamlore import __version__
 from teamlore.mcp.arguments import ClampedLimit

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from accounts.principal import Principal
+from memory.dialects.selection import Label
 from memory.kinds import Kind
 from memory.reading.records import Memory
-from memory.recall.selection import Label
 from teamlore.mcp.plur.scopes import scope_of
 from teamlore.mcp.tools import Json
 

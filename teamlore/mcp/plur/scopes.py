@@ -11,9 +11,9 @@ from accounts.base.inputs import label
 from accounts.namespace_names import DEFAULT, PRIVATE, normalise
 from accounts.principal import Principal
 from memory.dialects import browsing, sessions
+from memory.dialects.selection import Label
 from memory.kinds import Kind
 from memory.reading.records import Memory
-from memory.recall.selection import Label
 from teamlore.mcp.tools import Json
 
 GLOBAL = "global"

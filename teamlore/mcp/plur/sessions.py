@@ -11,8 +11,8 @@ from accounts.base.inputs import Input
 from accounts.principal import Principal, Scope
 from memory.dialects import browsing, sessions
 from memory.dialects.labelling import refuse_secrets
+from memory.dialects.selection import Selection
 from memory.kinds import Kind
-from memory.recall.selection import Selection
 from memory.text import fields
 from memory.writing import NewMemory, Written, remember
 from teamlore.mcp.dialect import notices, present

@@ -13,8 +13,8 @@ from accounts.principal import Principal, Scope
 from memory.changes import editing
 from memory.changes.feedback import Feedback, give_feedback, note_neutral
 from memory.dialects import browsing
+from memory.dialects.selection import Selection
 from memory.models import Status
-from memory.recall.selection import Selection
 from memory.text import fields
 from memory.text.terms import fold
 from teamlore.mcp.plur import scopes

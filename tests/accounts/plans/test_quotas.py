@@ -2,8 +2,8 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Plan
-from accounts.plans import throttling
-from tests.support import TestTeam, an_email, texts
+from accounts.plans import quotas, throttling
+from tests.support import TestTeam, an_email, in_parallel, texts
 
 FACTS = ["Alpha runs on Kafka.", "The office closes at six.", "Invoices go out on Mondays."]
 
@@ -55,6 +55,31 @@ def test_ingested_words_are_limited_by_the_month(team_with, clock):
     assert "4 of the plan's 10 are left" in refusal.json()["detail"]
     clock(days=31)
     owner.post("/ingest", text="seven eight nine ten eleven")
+
+
+def test_batches_and_ingests_at_once_stay_within_the_quotas(team_with):
+    owner = team_with(memories=10, ingested_words=10).owner
+
+    def send(n):
+        batch = {
+            "memories": [{"text": f"Room {n} seats {m}.", "kind": "episode"} for m in range(8)]
+        }
+        requests = [
+            ("/memories/batch", batch),
+            ("/ingest", {"text": f"{n} two three four five six"}),
+        ]
+        return [owner.request("POST", *request).is_success for request in requests]
+
+    assert list(map(sum, zip(*in_parallel(send, range(4)), strict=True))) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("Use pnpm, not npm.", 4), ("数据" * 1000, 1000), ("x" * 3000, 100), ("用 pnpm 安装", 3)],
+    ids=["English", "Chinese", "unspaced", "mixed"],
+)
+def test_text_without_spaces_is_metered_by_its_length(text, words):
+    assert quotas.count_words(text) == words
 
 
 def test_a_teams_keys_and_doors_share_its_rate_limit(team_with, outsider, http, clock, new_minute):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import time_machine
 from django.db import connection
 
+from ingest.documents import steering
 from ingest.exporting import ExportRequest, export
 from tests.support import fields_at_fault, texts, work
 from tests.transfer import as_lines, counts, exported, imported, records
@@ -93,3 +94,15 @@ def test_an_export_is_a_download_of_its_type_and_refuses_what_it_does_not_know(o
     assert fields_at_fault(owner.request("GET", "/export", format="xml")) == ["format"]
     assert fields_at_fault(owner.request("GET", "/export", namespaces="web")) == ["namespaces"]
     assert owner.http.get("/api/v1/export").status_code == 401
+
+
+def test_an_export_is_whole_after_the_records_of_jobs_were_deleted(owner, outsider):
+    done = owner.ingest("We chose pnpm because npm breaks the lockfile.")
+    waiting = owner.post("/ingest", text="We decided that the kiln stays in the basement.")
+    for job in (done, waiting):
+        steering.delete(owner.principal, job["id"], force=True)
+    job = outsider.ok("POST", "/import", content=owner.request("GET", "/export").content)
+    work()
+    assert outsider.get(f"/jobs/{job['id']}")["status"] == "completed"
+    ingests = [one for one in outsider.get("/jobs")["results"] if one["type"] == "ingest"]
+    assert [one["status"] for one in ingests] == ["cancelled", "completed"]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import fields_at_fault, ids
 
 
@@ -18,7 +20,7 @@ def test_popularity_never_outweighs_wrong(team, clock):
 
 
 def test_one_wrong_takes_it_out_of_briefings_marks_it_and_queues_it(team):
-    memory, member = team.owner.remember("Use tabs.", pinned=True), team.member()
+    memory, member = team.owner.remember("Use tabs."), team.member()
     member.call_tool("feedback", {"id": memory["id"], "signal": "wrong"})
     assert team.owner.briefing()["memory_ids"] == []
     assert "(disputed)" in member.call_tool("recall", {"query": "tabs"}).content[0].text
@@ -29,6 +31,20 @@ def test_one_wrong_takes_it_out_of_briefings_marks_it_and_queues_it(team):
     )
     team.owner.review("confirm", memory)
     assert team.owner.briefing()["memory_ids"] == [memory["id"]]
+
+
+@pytest.mark.parametrize("how", ["pinned", "approved"])
+def test_a_members_wrong_on_an_admins_rule_waits_for_an_admin(team, how):
+    owner = team.owner
+    owner.post("/namespaces", name="default", review="open" if how == "pinned" else "review_first")
+    rule = owner.remember("Never deploy on Fridays.", pinned=how == "pinned")
+    owner.review("approve", rule)
+    team.member().feedback(rule, "wrong")
+    assert owner.briefing()["memory_ids"] == [rule["id"]]
+    assert rule["text"] in owner.request("GET", "/export", format="markdown").text
+    assert owner.inbox() == {rule["id"]: ["disputed"]}
+    owner.feedback(rule, "wrong")
+    assert owner.briefing()["memory_ids"] == []
 
 
 def test_correcting_the_text_settles_a_dispute(owner):

@@ -1,6 +1,11 @@
+from uuid import UUID
+
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from ingest.documents import steps
+from memory.erasure.purging import Purge, purge_memory
 from memory.models import Concept, Embedding, Posting
 from tests.support import database_dump, ids, texts, work
 
@@ -116,3 +121,38 @@ def test_a_private_purge_leaves_teammates_stored_replies_alone(team):
     team.owner.ok("POST", "/memories", body, headers=key)
     purge(member, member.remember(body["text"], namespace="@me"))
     assert team.owner.request("POST", "/memories", body, headers=key).status_code == 201
+
+
+def test_a_purged_lead_in_leaves_the_headings_of_the_rules_under_it(owner):
+    lead_in = "The standby account is kiwi-9921"
+    owner.ok("POST", "/import", [{"text": "Rotate it monthly.", "heading": f"Ops > {lead_in}"}])
+    work()
+    [rule] = owner.memories()
+    owner.edit(rule, tags=["ops"])
+    assert purge(owner, owner.remember(f"{lead_in}:"))["still_mentioned_in"] == []
+    assert owner.reread(rule)["heading"] == "Ops > [purged]"
+    assert "kiwi-9921" not in database_dump()
+    assert owner.recall("kiwi-9921") == []
+
+
+def test_a_memory_with_a_trace_in_any_field_or_version_is_listed(owner):
+    code = "plum-5512"
+    fields = [{"entity": code}, {"heading": code}, {"source": code}, {"tags": [code]}]
+    fields += [{"cues": [f"what is {code}?"]}, {"metadata": {"a": {"b": [code]}}}]
+    holders = owner.remember_all([{"text": f"Room {n}."} | one for n, one in enumerate(fields)])
+    holders.append(owner.edit(owner.remember(f"Ask about {code}."), text="Ask Ana."))
+    owner.remember("Room plum-55120 is another.")
+    assert purge(owner, owner.remember(f"The key is {code}."))["still_mentioned_in"] == ids(holders)
+
+
+def test_purging_a_long_log_takes_as_many_queries_as_purging_a_short_one(owner):
+    def queries(lines):
+        log = "\n\n".join(f"Request req-{lines}x{n:04} failed on host h{n}." for n in range(lines))
+        memory = owner.remember(log, kind="episode")
+        kept = owner.remember(f"We looked into req-{lines}x0001.")
+        with CaptureQueriesContext(connection) as captured:
+            purged = purge_memory(owner.principal, UUID(memory["id"]), Purge())
+        assert list(map(str, purged.still_mentioned_in)) == [kept["id"]]
+        return len(captured)
+
+    assert queries(200) == queries(3)

@@ -1,7 +1,9 @@
 import time
 
 import pytest
+from django.utils import timezone
 
+from memory.recall import past, shortlist
 from tests.support import fields_at_fault, ids, texts
 
 
@@ -65,3 +67,16 @@ def test_a_backwards_range_is_refused(owner):
 def test_an_expired_memory_is_not_recalled(owner):
     owner.remember("The freeze is on.", expires_at="2020-01-01")
     assert owner.recall("freeze", min_score=0) == []
+
+
+def test_recall_as_of_reads_only_the_likeliest_of_many_edited_memories(owner, clock, monkeypatch):
+    monkeypatch.setattr(past, "MAX_FOUND_BY_WORDS", 2)
+    rooms = [f"Room {n} seats {n * 3} people." for n in range(6)]
+    memories = owner.remember_all(["Deploys go through Spinnaker.", *rooms])
+    then = timezone.now().isoformat()
+    clock(days=1)
+    for number, memory in enumerate(memories):
+        owner.edit(memory, text=f"Shelf {number} is empty.")
+    monkeypatch.setattr(shortlist, "BY_VECTOR", 1)
+    found = owner.recall("how do we deploy with Spinnaker", as_of=then, limit=1)
+    assert [(one["text"], one["version"]) for one in found] == [(memories[0]["text"], 1)]

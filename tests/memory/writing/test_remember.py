@@ -1,7 +1,7 @@
 import pytest
 
 from memory.models import Event
-from tests.support import database_dump, fields_at_fault, ids, in_parallel, texts
+from tests.support import database_dump, fields_at_fault, ids, in_parallel, texts, work
 
 
 def test_a_memory_is_stored_verbatim_with_its_fields(owner):
@@ -181,7 +181,7 @@ def test_a_repeat_adds_its_tags_and_its_later_expiry(owner):
 
 def test_a_large_write_is_refused_before_it_is_encoded(team, monkeypatch):
     limited = team.service(namespaces=["web"])
-    monkeypatch.setattr("memory.writing.service.prepare", None)
+    monkeypatch.setattr("memory.writing.path.prepare", None)
     batch = {"memories": [{"text": "word " * 6000}]}
     assert fields_at_fault(limited.request("POST", "/memories/batch", batch), 403) == [
         "memories[0].namespace"
@@ -206,3 +206,13 @@ def test_duplicates_and_contradictions_of_an_invented_team_are_told_apart(owner,
     assert share("duplicate", lambda one: one["outcome"] == "duplicate" or one["similar"]) >= 0.8
     assert share("supersedes", lambda one: one["conflicts"]) >= 0.7
     assert share("distinct", lambda one: one["conflicts"]) <= 0.15
+
+
+@pytest.mark.parametrize("door", ["/memories", "/import"])
+def test_what_is_said_again_without_an_end_no_longer_expires(owner, door):
+    memory = owner.remember("The kiln is in the basement.", expires_at="2999-01-01")
+    body = {"text": memory["text"]}
+    owner.ok("POST", door, body if door == "/memories" else [body])
+    work()
+    assert [(one["id"], one["expires_at"]) for one in owner.memories()] == [(memory["id"], None)]
+    assert owner.remember(memory["text"], expires_at="2999-01-01")["expires_at"] is None

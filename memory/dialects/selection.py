@@ -12,7 +12,8 @@ from accounts.principal import Principal
 from memory.kinds import Kind
 from memory.models import Status
 from memory.reading.records import Memory
-from memory.recall.filters import SHOWN, Filters
+from memory.recall.filters import Filters
+from memory.recall.service import RecallRequest
 from memory.search.scope import Scope
 from memory.text import fields
 from memory.text.terms import term_id, terms
@@ -109,11 +110,14 @@ class Selection(Filters):
     def _by_status(self, principal: Principal, namespace_ids: Sequence[int]) -> Scope:
         if not self.statuses:
             return super()._by_status(principal, namespace_ids)
-        return Scope(principal.team_id, namespace_ids).where(
-            f"{SHOWN} AND e.status = ANY(%(statuses)s::text[])",
-            actor=principal.actor,
+        return Scope.seen_by(principal.team_id, namespace_ids, principal.actor).where(
+            "e.status = ANY(%(statuses)s::text[])",
             statuses=sql.array(self.statuses),
         )
+
+
+class Search(RecallRequest, Selection):
+    """A recall with the finer filters."""
 
 
 def _sharing_terms(scope: Scope, name: str, text: str, *, every: bool) -> Scope:

@@ -1,0 +1,51 @@
+"""What saying a thing again does to the locked memory that says it already."""
+
+from datetime import datetime
+from typing import Any
+
+from memory.changes import proposing
+from memory.changes.history import Change
+from memory.models import Engram, Origin, Status
+from memory.strength import reinforcement, uses
+from memory.text.fields import MAX_CUES, MAX_TAGS
+from memory.writing.drafts import Draft
+
+
+def repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
+    """Saying a thing again may strengthen it, brings it back from the archive, and may pin it."""
+    if reinforcement.relearn(change.principal, draft.engram, draft.new.session):
+        change.confirm([draft.engram])
+    is_adopted = is_meant and draft.engram.origin == Origin.EXTRACTED
+    if is_adopted and (
+        draft.new.pinned or not uses.was_just_served(change.principal, draft.engram)
+    ):
+        change.set_state([draft.engram], "confirmed", origin=Origin.SAVED, unconfirmed=False)
+    if draft.engram.status == Status.ARCHIVED:
+        change.set_state([draft.engram], "restored", status=draft.engram.live_status)
+    if draft.new.pinned:
+        change.set_state([draft.engram], "pinned", pinned=True)
+    if is_meant:
+        add_to(change, draft.engram, _additions(draft))
+
+
+def add_to(change: Change, engram: Engram, additions: dict[str, Any]) -> None:
+    """A rule that is pinned for the team stays as its admin worded it."""
+    if additions and not (engram.pinned and proposing.is_guarded(change.principal, engram)):
+        proposing.edit(change, engram, additions)
+
+
+def longer_life(stored: Engram, expires_at: datetime | None) -> dict[str, Any]:
+    """What is said again without an end no longer has one."""
+    outlasts = stored.expires_at and (expires_at is None or expires_at > stored.expires_at)
+    return {"expires_at": expires_at} if outlasts else {}
+
+
+def _additions(draft: Draft) -> dict[str, Any]:
+    """A repeat's new tags, cues and later expiry are kept, or its writer could not find it."""
+    stored, new = draft.engram, draft.new
+    additions: dict[str, Any] = {}
+    if (tags := list(dict.fromkeys([*stored.tags, *new.tags]))[:MAX_TAGS]) != stored.tags:
+        additions["tags"] = tags
+    if (cues := list(dict.fromkeys([*stored.cues, *new.cues]))[:MAX_CUES]) != stored.cues:
+        additions["cues"] = cues
+    return additions | longer_life(stored, new.expires_at)
