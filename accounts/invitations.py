@@ -1,19 +1,17 @@
 """Invite people to a team, by email or by a link that anyone may use."""
 
-import logging
 import secrets
 from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from accounts import audit, keys, members
+from accounts import audit, keys, mail, members
 from accounts.authentication import principal_of_member
 from accounts.base.errors import Conflict, Forbidden, NotFound
 from accounts.base.inputs import Email, Input
@@ -26,8 +24,6 @@ from accounts.tenancy import enter_team
 VALID_FOR = timedelta(days=7)
 MAILS_A_MINUTE = 20
 _ENDED = "This invitation has expired or was withdrawn; ask for a new one."
-
-logger = logging.getLogger(__name__)
 
 
 class NewInvitation(Input):
@@ -46,7 +42,7 @@ class InvitationDetails(BaseModel):
 
 class Invited(InvitationDetails):
     link: str = Field(description="Shown only this once.")
-    mailed: bool
+    mailed: bool = Field(description="If it could not be yet, it is tried for three days.")
 
 
 class InvitationList(Results[InvitationDetails]):
@@ -71,9 +67,10 @@ def invite(principal: Principal, new: NewInvitation) -> Invited:
             digest=keys.digest_of(secret),
             expires_at=timezone.now() + VALID_FOR,
         )
-        audit.record(principal, "invitation.created", invitation.id)
-    details, link = _details(invitation), f"{settings.PUBLIC_URL}/invitations/{secret}"
-    return Invited(**dict(details), link=link, mailed=_mail(details, link))
+        audit.record(principal, "invitation.created", invitation.id, _name(invitation))
+        details, link = _details(invitation), f"{settings.PUBLIC_URL}/invitations/{secret}"
+        letter = new.email and mail.store(new.email, *_letter(details, link))
+    return Invited(**dict(details), link=link, mailed=bool(letter and mail.try_now(letter)))
 
 
 def list_invitations(principal: Principal) -> InvitationList:
@@ -89,7 +86,7 @@ def withdraw(principal: Principal, invitation_id: UUID) -> InvitationDetails:
         principal.require_oversight("withdraw an invitation")
         details = _details(invitation)
         invitation.delete()
-        audit.record(principal, "invitation.withdrawn", invitation_id)
+        audit.record(principal, "invitation.withdrawn", invitation_id, _name(invitation))
     return details
 
 
@@ -129,7 +126,8 @@ def _join(user: User, invitation: Invitation) -> Membership:
             since = AuditEntry.objects.filter(at__gte=invitation.created_at, target=str(user.id))
             if since.filter(action=members.DEPARTED).exists():
                 raise Forbidden("This invitation is from before you left; ask for a new one.")
-            audit.record(principal_of_member(membership, "dashboard"), "member.joined", user.id)
+            joiner, role = principal_of_member(membership, "dashboard"), (None, invitation.role)
+            audit.record(joiner, "member.joined", user.id, user.email, role=role)
         if invitation.email:
             invitation.delete()
     return membership
@@ -173,13 +171,10 @@ def _details(invitation: Invitation) -> InvitationDetails:
     )
 
 
-def _mail(invitation: InvitationDetails, link: str) -> bool:
-    if invitation.email is None:
-        return False
+def _name(invitation: Invitation) -> str:
+    return f"{invitation.email or 'Anyone with the link'}, as {invitation.role}"
+
+
+def _letter(invitation: InvitationDetails, link: str) -> tuple[str, str]:
     text = render_to_string("accounts/invitation.txt", {"invitation": invitation, "link": link})
-    try:
-        send_mail(f"Join {invitation.team} on Teamlore", text, None, [invitation.email])
-    except OSError:  # The link still works, and the inviter is told to pass it on.
-        logger.exception("An invitation could not be mailed.")
-        return False
-    return True
+    return f"Join {invitation.team} on Teamlore", text

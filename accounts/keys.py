@@ -32,6 +32,13 @@ class NewKey(Input):
     expires_at: Instant | None = None
 
 
+class KeyLimits(Input):
+    """They replace the key's own, so one that is left out is lifted."""
+
+    namespaces: Annotated[list[NamespaceName], Field(min_length=1, max_length=100)] | None = None
+    expires_at: Instant | None = None
+
+
 class KeyDetails(BaseModel):
     id: UUID
     name: str
@@ -92,6 +99,22 @@ def rotate_key(principal: Principal, key_id: UUID) -> IssuedKey:
     return _issue(principal, key, "key.rotated")
 
 
+def limit_key(principal: Principal, key_id: UUID, limits: KeyLimits) -> KeyDetails:
+    with enter_team(principal.team_id):
+        key = _find(principal, key_id)
+        require_reach(principal, Scope(key.scope), key.namespaces)
+        if key.state != "active":
+            raise Conflict(f"This key is {key.state}; make a new one.", field="id")
+        require_manager(principal)
+        _check_limits(principal, Scope(key.scope), limits, is_service=key.membership is None)
+        before = _limits(key)
+        key.namespaces, key.expires_at = limits.namespaces, limits.expires_at
+        key.save(update_fields=["namespaces", "expires_at"])
+        changes = audit.between(before, _limits(key))
+        audit.record(principal, "key.limits_set", key.id, key.name, **changes)
+    return _details(key)
+
+
 def revoke_key(principal: Principal, key_id: UUID) -> KeyDetails:
     with enter_team(principal.team_id):
         key = _find(principal, key_id)
@@ -100,7 +123,7 @@ def revoke_key(principal: Principal, key_id: UUID) -> KeyDetails:
         if key.revoked_at is None:
             key.revoked_at = timezone.now()
             key.save(update_fields=["revoked_at"])
-            audit.record(principal, "key.revoked", key.id)
+            audit.record(principal, "key.revoked", key.id, key.name)
     return _details(key)
 
 
@@ -148,8 +171,14 @@ def _check_new_key(principal: Principal, new: NewKey) -> None:
     principal.require(new.scope, f"make a key with the {new.scope} scope", field="scope")
     if new.service:
         principal.require(Scope.ADMIN, "make a service key", field="service")
-    require_reach(principal, new.scope, new.namespaces)
-    if new.service and PRIVATE in (new.namespaces or []):
+    _check_limits(principal, new.scope, new, is_service=new.service)
+
+
+def _check_limits(
+    principal: Principal, scope: Scope, new: NewKey | KeyLimits, *, is_service: bool
+) -> None:
+    require_reach(principal, scope, new.namespaces)
+    if is_service and PRIVATE in (new.namespaces or []):
         raise Invalid(f"A service key has no {PRIVATE}; leave it out.", field="namespaces")
     if new.expires_at and new.expires_at <= timezone.now():
         raise Invalid("Give a time in the future.", field="expires_at")
@@ -164,11 +193,17 @@ def _require_no_longer_life(principal: Principal, expires_at: datetime | None) -
 def _issue(principal: Principal, key: ApiKey, action: str) -> IssuedKey:
     secret = PREFIX + "".join(secrets.choice(_ALPHABET) for _ in range(40))
     key.prefix, key.digest, key.last_used_at = secret[: len(PREFIX) + 6], digest_of(secret), None
+    is_new, granted = key._state.adding, audit.between({}, _limits(key))
     with enter_team(principal.team_id):
         # Only these, so that a rotation cannot undo a revocation made at the same moment.
-        key.save(update_fields=None if key._state.adding else ["prefix", "digest", "last_used_at"])
-        audit.record(principal, action, key.id)
+        key.save(update_fields=None if is_new else ["prefix", "digest", "last_used_at"])
+        audit.record(principal, action, key.id, key.name, **(granted if is_new else {}))
     return IssuedKey(**dict(_details(key)), secret=secret)
+
+
+def _limits(key: ApiKey) -> dict[str, Any]:
+    expires_at = key.expires_at and f"{key.expires_at:%Y-%m-%d %H:%M} UTC"
+    return {"scope": key.scope, "namespaces": key.namespaces or "all", "expires_at": expires_at}
 
 
 def _visible(principal: Principal) -> QuerySet[ApiKey]:

@@ -10,7 +10,7 @@ from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound, QuotaFu
 from accounts.base.inputs import Email, Input
 from accounts.base.paging import Results
 from accounts.keys import KeyDetails
-from accounts.models import Membership, Team, User
+from accounts.models import Invitation, Membership, Team, User
 from accounts.oauth import connections
 from accounts.plans import quotas
 from accounts.principal import Principal, Role, Scope
@@ -55,7 +55,9 @@ def add_member(principal: Principal, new: NewMember) -> Membership:
         membership, joined = seat(principal.team_id, User.objects.for_email(new.email), new.role)
         if not joined:
             raise Conflict("This person is a member already.", field="email")
-        audit.record(principal, "member.added", membership.user_id)
+        audit.record(
+            principal, "member.added", membership.user_id, new.email, role=(None, new.role)
+        )
     return membership
 
 
@@ -119,7 +121,7 @@ def remove_member(principal: Principal, member_id: int) -> Departure:
         _hold_members(principal.team_id)
         departure = preview_removal(principal, member_id)
         _find(principal, member_id).delete()
-        audit.record(principal, DEPARTED, member_id)
+        audit.record(principal, DEPARTED, member_id, departure.email, role=(departure.role, None))
     return departure
 
 
@@ -141,9 +143,12 @@ def _require_another_owner(membership: Membership) -> None:
 
 
 def _set_role(principal: Principal, membership: Membership, role: Role) -> Member:
+    roles, email = (membership.role, role), membership.user.email
+    if not {Role.ADMIN, Role.OWNER}.issuperset(roles):  # Or a promotion would revive their links.
+        Invitation.objects.filter(inviter=membership).delete()
     membership.role = role
     membership.save(update_fields=["role"])
-    audit.record(principal, f"member.made_{role}", membership.user_id)
+    audit.record(principal, f"member.made_{role}", membership.user_id, email, role=roles)
     return _member(membership)
 
 

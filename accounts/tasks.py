@@ -3,7 +3,7 @@ from functools import partial
 from celery import shared_task
 from django.core.management import call_command
 
-from accounts import invitations, setbacks
+from accounts import invitations, mail, setbacks
 from accounts.oauth import clients
 from accounts.plans import throttling
 
@@ -20,3 +20,8 @@ def prune_credentials() -> None:
     setbacks.attempt("pruning.invitations", None, invitations.prune)
     setbacks.attempt("pruning.sessions", None, partial(call_command, "clearsessions"))
     setbacks.prune()
+
+
+@shared_task
+def send_mail() -> None:
+    mail.send_waiting()

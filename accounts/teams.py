@@ -58,8 +58,9 @@ def rename_team(principal: Principal, new: TeamName) -> None:
     """Its slug stays, so that links and commands keep working."""
     principal.require_oversight("rename the team")
     with enter_team(principal.team_id):
-        Team.objects.filter(id=principal.team_id).update(name=new.name)
-        audit.record(principal, "team.renamed")
+        team = Team.objects.select_for_update(no_key=True).get(id=principal.team_id)
+        Team.objects.filter(id=team.id).update(name=new.name)
+        audit.record(principal, "team.renamed", "", team.name, name=(team.name, new.name))
 
 
 def delete_team(principal: Principal, confirmation: TeamDeletion) -> Team:

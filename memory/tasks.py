@@ -6,6 +6,7 @@ from celery import shared_task
 from accounts import setbacks
 from accounts.base import background
 from accounts.tenancy import enter_team
+from memory.reports import weekly
 from memory.search import reembedding, reindexing, vectors
 from memory.sources import excerpts
 
@@ -37,3 +38,8 @@ def _advance(team_id: int) -> float | None:
         with enter_team(team_id):
             excerpts.follow_model(team_id)
     return progress
+
+
+@shared_task
+def write_weekly_mail() -> None:
+    weekly.write_due()

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import re
 import secrets
 from urllib.parse import parse_qsl, urlsplit
@@ -125,3 +126,10 @@ def sent_back(response):
 def link_mailed_to(email):
     [*_, message] = [message for message in mail.outbox if message.to == [email]]
     return re.search(r"http://\S+", message.body)[0]
+
+
+def hidden_fields(page, action):
+    """Of the page's first form that is sent to this address."""
+    form = page.partition(f'action="{action}"')[2].partition("</form>")[0]
+    found = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
+    return {name: html.unescape(value) for name, value in found if name != "csrfmiddlewaretoken"}

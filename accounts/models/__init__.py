@@ -1,6 +1,7 @@
 from accounts.models.audit import Attributed, AuditEntry
 from accounts.models.invitations import Invitation
 from accounts.models.keys import ApiKey
+from accounts.models.mail import Letter
 from accounts.models.oauth import AccessToken, Application, Grant, IDToken, RefreshToken
 from accounts.models.replies import StoredReply
 from accounts.models.setbacks import Setback
@@ -17,6 +18,7 @@ __all__ = [
     "Grant",
     "IDToken",
     "Invitation",
+    "Letter",
     "Membership",
     "Plan",
     "RefreshToken",

@@ -30,10 +30,13 @@ class Attributed(TenantModel):
 
 
 class AuditEntry(Attributed):
-    """A change to the team itself: its members, keys and policies. It holds ids, never text."""
+    """A change to the team itself: its members, keys and policies. It holds no memory's text."""
 
     action = models.CharField(max_length=40)
     target = models.CharField(max_length=100, blank=True)
+    target_name = models.TextField(blank=True, db_default="", help_text="As it was named then.")
+    author_name = models.TextField(blank=True, db_default="")
+    changes = models.JSONField(default=dict, db_default={}, help_text="By name, [from, to].")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

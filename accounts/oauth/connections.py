@@ -14,7 +14,7 @@ from accounts import audit, keys
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
 from accounts.base.paging import Results
-from accounts.models import Membership, RefreshToken
+from accounts.models import Application, Membership, RefreshToken
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
@@ -50,7 +50,8 @@ class ConnectionList(Results[Connection]):
 def consent(principal: Principal, choice: Choice, client_id: int, asked: list[str]) -> Consent:
     """Never more than the client asked for, or than the person's role allows."""
     writes = choice.access == "write" and "write" in asked and Scope.WRITE in principal.scopes
-    audit.record(principal, "client.connected", client_id)
+    name = Application.objects.get(id=client_id).name
+    audit.record(principal, "client.connected", client_id, name)
     scopes = ["read", "write"] if writes else ["read"]
     return Consent(keys.membership_of(principal), choice.namespaces, scopes)
 
@@ -72,7 +73,7 @@ def revoke_connection(principal: Principal, connection_id: UUID) -> Connection:
         connection = _connection(token)
         keys.require_reach(principal, connection.scope, connection.namespaces)
         RefreshToken.revoke_family(connection_id)
-        audit.record(principal, "client.revoked", token.application_id)
+        audit.record(principal, "client.revoked", token.application_id, connection.client)
     return connection
 
 

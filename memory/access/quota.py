@@ -40,9 +40,10 @@ def require_room(team_id: int, adding: int) -> None:
 
 
 def stored(team_id: int) -> int:
-    """Forgotten memories do not count, so forgetting makes room at once."""
+    """What is forgotten, or in a deleted namespace, does not count: either makes room at once."""
     with enter_team(team_id):
-        return Engram.objects.filter(team_id=team_id).exclude(status=Status.FORGOTTEN).count()
+        kept = Engram.objects.filter(team_id=team_id, namespace__deleted_at=None)
+        return kept.exclude(status=Status.FORGOTTEN).count()
 
 
 def recount(team_id: int) -> None:

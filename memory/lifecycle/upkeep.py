@@ -20,6 +20,7 @@ from memory.access.namespaces import hold_still
 from memory.changes.history import Change
 from memory.erasure import purging
 from memory.graph.queue import remove_mentions
+from memory.lifecycle import retention
 from memory.lifecycle.runs import Done
 from memory.models import Document, Engram, Mention, Namespace, Session, Status, Use
 from memory.writing.sessions import IDLE_SESSION
@@ -68,9 +69,7 @@ def _keep_up(namespace: Namespace) -> Counter[str]:
         ),
     )
     if namespace.retention_days:
-        done["past_retention"] = _apply_retention(
-            namespace, now - timedelta(namespace.retention_days)
-        )
+        done["past_retention"] = _apply_retention(namespace)
     with enter_team(namespace.team_id):
         idle = Session.objects.filter(namespace=namespace, active_at__lt=now - IDLE_SESSION)
         done["sessions_closed"] = idle.filter(ended_at=None).update(ended_at=F("active_at"))
@@ -126,24 +125,23 @@ def _archive_expired(namespace: Namespace, engrams: QuerySet[Engram], now: datet
         total += count
 
 
-def _apply_retention(namespace: Namespace, cutoff: datetime) -> int:
+def _apply_retention(namespace: Namespace) -> int:
     """Documents go first, which saves cutting the memories' text out of them."""
-    _remove_documents(namespace, Q(created_at__lt=cutoff))
+    old = retention.overdue([namespace.id], namespace.retention_days)
+    _remove_documents(namespace, old.documents)
     with enter_team(namespace.team_id):
-        Session.objects.filter(namespace=namespace, active_at__lt=cutoff).delete()
-    old = Engram.objects.filter(namespace=namespace, recorded_at__lt=cutoff, pinned=False)
-    return _purge(namespace, old, may_return=True)
+        old.sessions.delete()
+    return _purge(namespace, old.memories, may_return=True)
 
 
 def _remove_namespace(namespace: Namespace) -> None:
-    _remove_documents(namespace, Q())
+    _remove_documents(namespace, Document.objects.filter(namespace=namespace))
     _purge(namespace, Engram.objects.filter(namespace=namespace), may_return=True)
     with enter_team(namespace.team_id):
         Namespace.objects.filter(id=namespace.id).delete()
 
 
-def _remove_documents(namespace: Namespace, which: Q) -> None:
-    documents = Document.objects.filter(which, namespace=namespace)
+def _remove_documents(namespace: Namespace, documents: QuerySet[Document]) -> None:
     while True:
         with enter_team(namespace.team_id):
             ids = list(documents.select_for_update().values_list("id", flat=True)[:20])

@@ -14,7 +14,10 @@ from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.kinds import Kind
+from memory.lifecycle import retention
 from memory.models import Namespace
+from memory.organising import consequences
+from memory.organising.consequences import Consequences, Counts
 from memory.text import fields
 from memory.text.redaction import scrub
 
@@ -64,7 +67,7 @@ def list_namespaces(principal: Principal) -> NamespaceList:
 def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
     """Makes the namespace if it is new, so that a policy can be there before the first write."""
     policy, _ = scrub(policy)
-    principal.require(Scope.WRITE if policy.name == PRIVATE else Scope.ADMIN, "set this policy")
+    _require_right(principal, policy)
     if policy.name == PRIVATE and (
         policy.review == Namespace.Review.FIRST or policy.approve_above_words
     ):
@@ -72,6 +75,31 @@ def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
     with enter_team(principal.team_id):
         space = namespaces.writable(principal, policy.name)
         namespace = Namespace.objects.filter(id=space.id)
-        namespace.update(**policy.model_dump(exclude={"name"}, exclude_none=True))
-        audit.record(principal, "namespace.policy_set", space.id)
+        new = policy.model_dump(mode="json", exclude={"name"}, exclude_none=True)
+        changes = audit.between(namespace.values(*new).get(), new) if new else {}
+        namespace.update(**new)
+        audit.record(principal, "namespace.policy_set", space.id, space.name, **changes)
         return NamespaceDetails.model_validate(namespace.get())
+
+
+def preview_retention(principal: Principal, policy: Policy) -> Consequences | None:
+    """None unless the policy would keep what a namespace holds for less time than now."""
+    _require_right(principal, policy)
+    with enter_team(principal.team_id):
+        ids, days = namespaces.readable_ids(principal, [policy.name]), policy.retention_days
+        namespace = Namespace.objects.filter(id__in=ids).first()
+        if namespace is None or not days or 0 < namespace.retention_days <= days:
+            return None
+        if not (affected := consequences.held_by(namespace)):
+            return None
+        return Consequences(
+            source=namespace.name,
+            affected=affected,
+            erased=Counts.of(*retention.overdue(ids, days)),
+            retention_days=days,
+            policies={"retention_days": (namespace.retention_days, days)},
+        )
+
+
+def _require_right(principal: Principal, policy: Policy) -> None:
+    principal.require(Scope.WRITE if policy.name == PRIVATE else Scope.ADMIN, "set this policy")

@@ -1,1 +1,1 @@
-"""What the dashboard tells of a team. Nothing here writes."""
+"""What the dashboard tells of a team. Nothing here changes a memory."""

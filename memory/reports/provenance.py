@@ -10,23 +10,15 @@ from pydantic import BaseModel
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
-from memory.access.visibility import Sight, readable_mentions
+from memory.access.visibility import readable_mentions
 from memory.graph.concepts import ConceptName
 from memory.models import ActiveDay, Engram, Reinforcement, Strength
+from memory.sources.quotes import Quote, quotes_of
 from memory.strength import curve
 
-CONTEXT_CHARS = 240
 MAX_FEEDBACK = 50
 MAX_CONCEPTS = 20
 DAYS_BACK = 365
-
-
-class Quote(BaseModel):
-    job: UUID
-    filename: str
-    before: str = ""
-    text: str = ""
-    after: str = ""
 
 
 class Occasion(BaseModel):
@@ -54,32 +46,12 @@ def get_provenance(principal: Principal, memory_id: UUID) -> Provenance:
         if engram.unconfirmed:
             half_life *= curve.UNCONFIRMED_LIFE
         return Provenance(
-            quote=_quote(principal, engram),
+            quote=quotes_of(principal, [memory_id]).get(memory_id),
             feedback=[Occasion.model_validate(row) for row in rows],
             concepts=_concepts(principal, engram),
             half_life_days=round(half_life),
             strengths=_strengths(engram, half_life),
         )
-
-
-def _quote(principal: Principal, engram: Engram) -> Quote | None:
-    """A memory can be moved or approved without its document, which then stays out of sight."""
-    documents = Sight.of(principal, reviewing=True).documents()
-    document = documents.filter(id=engram.document_id or 0).first()
-    if document is None:
-        return None
-    first = engram.versions.filter(number=1).first()
-    text = first.content["text"] if first else engram.text
-    quote = Quote(job=document.uuid, filename=document.filename)
-    if chunk := document.chunks.filter(text__contains=text).first():
-        before, quote.text, after = chunk.text.partition(text)
-        quote.before, quote.after = _opening(before[::-1])[::-1], _opening(after)
-    return quote
-
-
-def _opening(text: str) -> str:
-    """Its first words."""
-    return text if len(text) <= CONTEXT_CHARS else text[:CONTEXT_CHARS].rpartition(" ")[0] + " …"
 
 
 def _concepts(principal: Principal, engram: Engram) -> list[ConceptName]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Literal
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.base.errors import Conflict, Invalid
@@ -16,7 +16,7 @@ from memory import access
 from memory.changes import proposing
 from memory.changes.history import CONTENT_FIELDS, Change, typed
 from memory.changes.pairs import PAIR_REASONS
-from memory.models import LIVE, Engram, Flag, Status
+from memory.models import LIVE, Engram, Event, Flag, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.review import inbox
@@ -40,6 +40,7 @@ class Resolution(Input):
     keep: UUID
     retire: UUID
     version: int | None = Field(None, description="Of the one to keep, as you read it; else 409.")
+    retired_version: int | None = Field(None, description="The same, of the other.")
 
 
 class Resolutions(Input):
@@ -57,15 +58,31 @@ class Changed(BaseModel):
 
 
 def decide(principal: Principal, decision: Decision) -> Changed:
-    principal.require(Scope.WRITE, "review")
     with enter_team(principal.team_id), Change(principal, decision.action) as change:
-        engrams = access.all_of(access.to_change(principal), decision.ids, "ids")
-        _require_live(engrams, "ids")
-        if decision.action != "confirm":
-            _require_reviewer(principal, engrams)
-        _require_unchanged(engrams, decision.seen)
+        engrams = _lock_for(principal, decision)
         _ACTIONS[decision.action](change, engrams)
         return changed(principal, change.id, engrams)
+
+
+def settle(principal: Principal, decision: Decision) -> Changed:
+    """A person's decision, which clears its item: what a reviewer calls true or keeps is approved
+    too. The results are only those memories to which it applied."""
+    with enter_team(principal.team_id), Change(principal, decision.action) as change:
+        engrams = _lock_for(principal, decision)
+        _WHOLE_ACTIONS[decision.action](change, engrams)
+        change.flush()
+        touched = set(Event.objects.filter(change=change.id).values_list("memory", flat=True))
+        return changed(principal, change.id, [one for one in engrams if one.uuid in touched])
+
+
+def _lock_for(principal: Principal, decision: Decision) -> list[Engram]:
+    principal.require(Scope.WRITE, "review")
+    engrams = access.all_of(access.to_change(principal), decision.ids, "ids")
+    _require_live(engrams, "ids")
+    if decision.action != "confirm":
+        _require_reviewer(principal, engrams)
+    _require_unchanged(engrams, decision.seen)
+    return engrams
 
 
 def resolve(principal: Principal, request: Resolutions) -> Changed:
@@ -78,8 +95,9 @@ def resolve(principal: Principal, request: Resolutions) -> Changed:
         for pair in request.resolutions:
             keep, retire = by_id[pair.keep], by_id[pair.retire]
             _require_live([keep], "resolutions")
-            if pair.version not in (None, keep.version):
-                raise Conflict(_CHANGED.format(keep.uuid), field="resolutions")
+            for engram, version in [(keep, pair.version), (retire, pair.retired_version)]:
+                if version not in (None, engram.version):
+                    raise Conflict(_CHANGED.format(engram.uuid), field="resolutions")
             _approve(change, [keep])
             retire.refresh_from_db()  # Approving its successor may have retired it.
             proposing.supersede(change, [retire], keep, field="resolutions")
@@ -151,6 +169,34 @@ _ACTIONS: dict[str, Callable[[Change, list[Engram]], None]] = {
     "reject_change": _reject_change,
     "confirm": _confirm,
     "keep_both": _keep_both,
+}
+
+
+def _approve_as_true(change: Change, engrams: list[Engram]) -> None:
+    _confirm(change, engrams)
+    _approve(change, engrams)
+
+
+def _confirm_and_approve(change: Change, engrams: list[Engram]) -> None:
+    doubts = _open(Flag.Reason.STALE, Flag.Reason.DISPUTED).filter(engram__in=engrams)
+    doubted = set(doubts.values_list("engram_id", flat=True))
+    _confirm(change, engrams)
+    reviews = Scope.ADMIN in change.principal.scopes
+    own = [one for one in engrams if reviews or one.namespace.is_private]
+    _approve(change, [one for one in own if one.id in doubted])
+
+
+def _keep_and_approve_both(change: Change, engrams: list[Engram]) -> None:
+    pairs = _open(*PAIR_REASONS).filter(engram__in=engrams, other__namespace=F("engram__namespace"))
+    sides = {one for pair in pairs.values_list("engram_id", "other_id") for one in pair}
+    change.set_flags(pairs)
+    _approve(change, list(access.to_change(change.principal).filter(id__in=sides)))
+
+
+_WHOLE_ACTIONS = _ACTIONS | {
+    "approve": _approve_as_true,
+    "confirm": _confirm_and_approve,
+    "keep_both": _keep_and_approve_both,
 }
 
 

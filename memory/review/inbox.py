@@ -24,7 +24,7 @@ from memory.text import fields
 
 Waiting = Literal["new", "pending", "conflict", "duplicate", "disputed", "stale", "proposed"]
 
-_UNREVIEWED = {
+UNREVIEWED = {
     "new": Q(status=Status.ACTIVE, reviewed=False) & ~Q(kind=Kind.EPISODE),
     "pending": Q(status=Status.PENDING),
 }
@@ -80,7 +80,7 @@ class InboxPage(Page[InboxItem]):
 def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
     with enter_team(principal.team_id):
         found, flags = _waiting(principal, listing, listing.limit + 1)
-        live = _live(principal, listing)
+        live = live_in(principal, listing.namespace)
         return InboxPage.of(
             found,
             listing.limit,
@@ -95,23 +95,20 @@ def count_waiting(principal: Principal, *, up_to: int) -> int:
 
 
 def state_of(engram_id: int, version: int, open_flags: Iterable[Flag]) -> str:
-    """Changes with every edit of the memory, and with every change that is proposed to it."""
-    proposed = (
-        f for f in open_flags if f.engram_id == engram_id and f.reason == Flag.Reason.PROPOSED
-    )
-    latest = max((flag.raised_at for flag in proposed), default=None)
+    """Changes with every edit of the memory, and with every doubt or proposal about it."""
+    latest = max((f.raised_at for f in open_flags if f.engram_id == engram_id), default=None)
     return f"{version}-{latest.timestamp():.6f}" if latest else str(version)
 
 
-def _open_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
+def standing_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
     """A doubt about a pair lasts while both stand in one namespace."""
     pair_stands = Q(other__in=live, other__namespace=F("engram__namespace"))
     flags = Flag.objects.filter(Q(other=None) | pair_stands, settled_at=None)
     return flags.filter(shown_flag(Viewer.of(principal, reviewing=True)))
 
 
-def _live(principal: Principal, listing: InboxListing) -> QuerySet[Engram]:
-    engrams = access.visible(principal, [listing.namespace or EVERY], field="namespace")
+def live_in(principal: Principal, namespace: str | None) -> QuerySet[Engram]:
+    engrams = access.visible(principal, [namespace or EVERY], field="namespace")
     return engrams.filter(status__in=LIVE)
 
 
@@ -119,8 +116,8 @@ def _waiting(
     principal: Principal, listing: InboxListing, most: int
 ) -> tuple[list[tuple[UUID, int]], QuerySet[Flag]]:
     """The newest ids, and the flags that count. Each reason has an index, so each is read apart."""
-    live = _live(principal, listing)
-    flags = _open_flags(principal, live)
+    live = live_in(principal, listing.namespace)
+    flags = standing_flags(principal, live)
     lessons = _plain_lessons(live, flags)
     newer = lessons.filter(
         document=OuterRef("document"), status=OuterRef("status"), uuid__gt=OuterRef("uuid")
@@ -131,7 +128,7 @@ def _waiting(
     flagged = flags.filter(reason=listing.reason) if listing.reason else flags
     reasons = [
         which & (Q(document=None) | ~is_shown_with_another)
-        for reason, which in _UNREVIEWED.items()
+        for reason, which in UNREVIEWED.items()
         if listing.reason in (None, reason)
     ]
     found: dict[UUID, int] = {}
@@ -143,7 +140,7 @@ def _waiting(
 def _plain_lessons(live: QuerySet[Engram], flags: QuerySet[Flag]) -> QuerySet[Engram]:
     """What jobs extracted and nobody has reviewed. One with a doubt of its own stands apart."""
     return live.filter(
-        _UNREVIEWED["new"] | _UNREVIEWED["pending"],
+        UNREVIEWED["new"] | UNREVIEWED["pending"],
         ~Exists(flags.filter(engram=OuterRef("id"))),
         origin=Origin.EXTRACTED,
         document__isnull=False,
@@ -151,7 +148,7 @@ def _plain_lessons(live: QuerySet[Engram], flags: QuerySet[Flag]) -> QuerySet[En
 
 
 def _jobs(
-    principal: Principal, ids: list[int], lessons: QuerySet[Engram]
+    principal: Principal, ids: list[int], lessons: QuerySet[Engram], flags: QuerySet[Flag]
 ) -> Iterator[tuple[int, InboxJob]]:
     """For each of these memories that stands for a job, that job."""
     leaders = lessons.filter(id__in=ids).values_list(
@@ -162,20 +159,28 @@ def _jobs(
     for engram_id, document_id, status in of_these.values_list("id", "document_id", "status"):
         if len(members[document_id, status]) < fields.MAX_BATCH:
             members[document_id, status].append(engram_id)
-    found = records.load_fields(principal, [one for group in members.values() for one in group])
+    found = describe(principal, [one for group in members.values() for one in group], flags)
     for leader, document_id, status, job_id, filename in leaders:
-        waiting = [
-            Lesson(memory=Memory(**found[one]), state=state_of(one, found[one]["version"], []))
-            for one in reversed(members[document_id, status])
-            if one in found
-        ]
-        yield leader, InboxJob(id=job_id, filename=filename, lessons=waiting)
+        waiting = [found[one] for one in reversed(members[document_id, status]) if one in found]
+        yield leader, InboxJob(id=job_id, filename=filename, lessons=lessons_of(waiting))
+
+
+def lessons_of(items: Iterable[InboxItem]) -> list[Lesson]:
+    return [Lesson(memory=item.memory, state=item.state) for item in items]
 
 
 def _items(
     principal: Principal, ids: list[int], flags: QuerySet[Flag], live: QuerySet[Engram]
 ) -> list[InboxItem]:
-    jobs = dict(_jobs(principal, ids, _plain_lessons(live, flags)))
+    jobs = dict(_jobs(principal, ids, _plain_lessons(live, flags), flags))
+    items = describe(principal, ids, flags)
+    return [item.model_copy(update={"job": jobs.get(one)}) for one, item in items.items()]
+
+
+def describe(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> dict[int, InboxItem]:
+    """Each memory by itself, with those of these flags that are about it."""
+    if not ids:
+        return {}
     raised = list(flags.filter(engram_id__in=ids).annotate(email=F("user__email")).order_by("id"))
     found = records.load_fields(
         principal, [*ids, *(flag.other_id for flag in raised if flag.other_id)]
@@ -194,16 +199,15 @@ def _items(
             "raised_by": flag.email or flag.client or None,
         }
         concerns[flag.engram_id].append(Concern.model_validate(concern))
-    return [
-        InboxItem(
+    return {
+        one: InboxItem(
             memory=memories[one],
             concerns=[*_unreviewed(memories[one]), *concerns[one]],
             state=state_of(one, memories[one].version, every_open),
-            job=jobs.get(one),
         )
         for one in ids
         if one in memories
-    ]
+    }
 
 
 def _unreviewed(memory: Memory) -> list[Concern]:

@@ -1,6 +1,5 @@
 """How django-allauth behaves here."""
 
-import logging
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,13 +11,11 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from accounts import invitations
-from accounts.base.errors import NotFound, RateLimited, Unavailable
+from accounts import invitations, mail
+from accounts.base.errors import NotFound, RateLimited
 from teamlore.dashboard import errors
 
 INVITATION = "invitation"
-
-logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -40,12 +37,9 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         site = SimpleNamespace(name="Teamlore", domain=urlsplit(settings.PUBLIC_URL).netloc)
-        try:
-            super().send_mail(template_prefix, email, context | {"current_site": site})
-        except OSError:
-            logger.exception("Mail could not be sent.")
-            failure = Unavailable("The mail to you could not be sent; try again in a few minutes.")
-            raise ImmediateHttpResponse(errors.refusal(self.request, failure)) from None
+        context = {"request": self.request, "email": email} | context | {"current_site": site}
+        message = self.render_mail(template_prefix, email, context)
+        mail.try_now(mail.store(email, message.subject, message.body))
 
 
 class SignOnAdapter(DefaultSocialAccountAdapter):

@@ -87,7 +87,9 @@ def signed_out(request: HttpRequest) -> HttpResponse:
 
 
 def stays_on_page(request: HttpRequest) -> bool:
-    follows_link = request.method == "GET" and "HX-Boosted" in request.headers
+    """A form that asks for a confirmation is a GET, and marks itself with a header."""
+    is_form = request.method != "GET" or "X-Form" in request.headers
+    follows_link = "HX-Boosted" in request.headers and not is_form
     return "HX-Request" in request.headers and not follows_link
 
 

@@ -24,6 +24,7 @@ from accounts.base.errors import Conflict, NotFound
 from accounts.models import Membership, User
 from accounts.plans import throttling
 from accounts.principal import Principal, Scope
+from memory.reading.records import Memory
 from teamlore.dashboard import errors, repeats
 
 REQUESTS_A_MINUTE = 1200
@@ -56,9 +57,9 @@ class Visit:
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.given.get(name, "").splitlines() if line.strip()]
 
-    def require_unchanged(self, present: object, what: str) -> None:
-        """A form names what it showed by its `mark`, in the field `seen`."""
-        if self.given.get("seen") not in (None, mark(present)):
+    def require_unchanged(self, present: object, what: str, field: str = "seen") -> None:
+        """A form names what it showed by its `mark`."""
+        if self.given.get(field) not in (None, mark(present)):
             raise Conflict(
                 f"{what} has changed since this page was shown, so nothing was done; reload it."
             )
@@ -177,3 +178,8 @@ def quoted(text: str) -> str:
 
 def mark(shown: object) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
+
+
+def standing_of(memory: Memory) -> tuple[object, ...]:
+    """What an action on a memory's page takes for granted."""
+    return memory.version, memory.status, memory.pinned, memory.namespace

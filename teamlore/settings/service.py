@@ -95,6 +95,8 @@ CELERY_BEAT_SCHEDULE = {
         "ingest.tasks.index_sources": 10,
         "ingest.tasks.schedule_maintenance": 60,
         "accounts.tasks.store_request_counts": 60,
+        "accounts.tasks.send_mail": 10,
+        "memory.tasks.write_weekly_mail": 600,
         "accounts.tasks.prune_credentials": 3600,
         "memory.tasks.apply_embedding_model": 10,
     }.items()

@@ -21,6 +21,7 @@ EXEMPT = {
     "accounts_grant",
     "accounts_idtoken",
     "accounts_invitation",
+    "accounts_letter",
     "accounts_membership",
     "accounts_plan",
     "accounts_refreshtoken",

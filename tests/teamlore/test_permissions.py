@@ -174,7 +174,7 @@ def test_no_page_opens_to_another_team_a_stranger_or_a_forged_form(team, job, ht
 
 
 def shape(row):
-    return re.sub(r"{.*?}|<.*?>", "*", row)
+    return re.sub(r"{.*?}|<.*?>", "*", row.partition("?")[0])
 
 
 def test_every_route_page_and_tool_is_in_a_table():

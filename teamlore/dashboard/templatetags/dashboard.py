@@ -9,9 +9,13 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import get_text_list
 
+from accounts import audit
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal, Scope
+from memory.models import Namespace
+from memory.organising.consequences import Counts
 from memory.reading.records import Memory
 from memory.review.inbox import InboxItem
 from teamlore.dashboard import pages, refusals
@@ -21,8 +25,16 @@ _WORD = re.compile(r"\w+(?:[.'’-]\w+)*|\S")
 
 register = template.Library()
 register.filter("mark", pages.mark)
+register.filter("standing", pages.standing_of)
 register.filter("reworded", refusals.reworded)
 
+_SETTINGS = {
+    "retention_days": "Erase after (days)",
+    "approve_above_words": "Hold documents above (words)",
+    "half_life_days": "Half-lives (days)",
+    "expires_at": "Expiry",
+    "scope": "Access",
+}
 _SIGNALS = {
     "meaning": "Same meaning",
     "tokens": "Similar words",
@@ -108,3 +120,26 @@ def as_seen(item: InboxItem) -> str:
 def changeable_by(memory: Memory, person: Principal) -> bool:
     is_admins = memory.pinned and memory.namespace != PRIVATE
     return (Scope.ADMIN if is_admins else Scope.WRITE) in person.scopes
+
+
+@register.filter
+def counts(counted: Counts) -> str:
+    nouns = {"memories": "memory", "documents": "document", "sessions": "session"}
+    parts = [pages.counted(number, nouns[many], many) for many, number in counted if number]
+    return str(get_text_list([*parts], "and")) or "nothing"
+
+
+@register.filter
+def changes(changed: audit.Changes) -> list[str]:
+    return [
+        f"{_SETTINGS.get(name, spaced(name).capitalize())}: {_value(old)} → {_value(new)}"
+        for name, (old, new) in changed.items()
+    ]
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):
+        value = [f"{name} {one}" for name, one in value.items()]
+    if isinstance(value, list):
+        value = ", ".join(value)
+    return "review first" if value == Namespace.Review.FIRST else str(value or "none")

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from accounts import identity, keys
 from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
+from memory.organising import limits
 from teamlore.dashboard import client_setup
 from teamlore.dashboard.pages import Visit, page
 
@@ -38,6 +39,6 @@ def first_call(visit: Visit, id: UUID) -> HttpResponse:
 
 
 def _make_key(visit: Visit) -> keys.IssuedKey:
-    limits = {"namespaces": visit.listed("namespaces") or None}
-    fields = visit.fields("name", "scope", "service", "expires_at") | limits
-    return keys.create_key(visit.principal, keys.NewKey.parse(fields))
+    reach = {"namespaces": visit.listed("namespaces") or None}
+    fields = visit.fields("name", "scope", "service", "expires_at") | reach
+    return limits.create_key(visit.principal, keys.NewKey.parse(fields))

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from accounts import keys, teams
 from accounts.principal import Scope
+from memory.organising import limits
 from teamlore.management.base import DatabaseCommand
 
 
@@ -22,4 +23,4 @@ class Command(DatabaseCommand):
 
     def handle(self, *, team: str, user: str | None, **options: Any) -> None:
         new = keys.NewKey.parse({name: options[name] for name in keys.NewKey.model_fields})
-        self.stdout.write(keys.create_key(teams.principal_for_command(team, user), new).secret)
+        self.stdout.write(limits.create_key(teams.principal_for_command(team, user), new).secret)

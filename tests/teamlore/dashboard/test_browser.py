@@ -77,8 +77,9 @@ def test_an_invited_person_signs_up_and_joins(window, team, owner, settings):
 
     admin.goto(f"/t/{team.model.slug}/settings/members")
     admin.get_by_label("Email address").fill(email)
-    click(admin, "Invite")
+    admin.get_by_role("button", name="Invite", exact=True).dblclick(delay=150)
     expect(admin.locator("pre")).to_contain_text("/invitations/")
+    assert [one["email"] for one in owner.get("/invitations")["results"]] == [email]
     guest.goto(link_mailed_to(email))
     click(guest, "Create an account", "link")
     guest.get_by_label("Email").fill(an_email())
@@ -115,6 +116,7 @@ def test_reviewing_by_keyboard_with_undo(window, team, owner):
         expect(items).to_have_count(left)
         expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
 
+    page.keyboard.press("j")
     press("a", "Approved “Alpha runs on Kafka.”", 3)
     press("r", "Rejected “The office closes", 2)
     assert owner.reread(rejected)["status"] == "forgotten"
@@ -129,7 +131,8 @@ def test_reviewing_by_keyboard_with_undo(window, team, owner):
     press("Control+Enter", "Saved", 3)
     assert owner.reread(edited)["text"] == "Invoices go out on Tuesdays."
 
-    page.keyboard.press("j")
+    for key in "kk":
+        page.keyboard.press(key)
     expect(page.locator("mark")).to_have_text(["20", "50"])
     press("2", "Kept “The API connection pool size is 50.”", 2)
     assert owner.reread(old)["status"] == "superseded"

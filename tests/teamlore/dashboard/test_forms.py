@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 from accounts.models import Membership
-from tests.people import CSRF, Person
+from tests.people import CSRF, Person, hidden_fields
 from tests.support import an_email, in_parallel
 
 ONE_PAGE = {"csrfmiddlewaretoken": CSRF}
@@ -64,3 +64,30 @@ def test_a_refused_form_may_be_sent_again(team, owner):
 )
 def test_a_refusal_has_no_field_name_and_no_id(person, name, form, message):
     assert said(person.send(name, **form)) == message
+
+
+def test_a_blank_address_makes_no_open_link(owner, person):
+    assert person.send("members", email="").status_code == 400
+    assert owner.get("/invitations")["results"] == []
+    assert "Anyone with this link" in person.do("members", email="", open="true")
+
+
+@pytest.mark.parametrize("action", ["pin", "archive", "forget", "supersede", "purge"])
+def test_nothing_is_done_to_a_memory_that_changed_since_it_was_shown(owner, person, action):
+    memory = owner.remember("Tea is free.")
+    page = person.see("purge" if action == "purge" else "memory", memory["id"])
+    form = hidden_fields(page, person.url(action, memory["id"])) | {"text": "No.", "pinned": "true"}
+    edited = owner.edit(memory, text="Tea costs a euro.")
+    assert "has changed since" in said(person.send(action, memory["id"], **form))
+    assert owner.reread(memory) | {"redactions": []} == edited
+
+
+def test_a_policy_or_a_role_that_someone_else_changed_is_not_overwritten(team, owner, person):
+    member = team.member().principal.user_id
+    owner.post("/namespaces", name="web")
+    policy = hidden_fields(person.see("namespaces"), person.url("set_policy"))
+    role = hidden_fields(person.see("members"), person.url("change_role", member))
+    owner.post("/namespaces", name="web", review="review_first")
+    owner.ok("PATCH", f"/members/{member}", {"role": "viewer"})
+    assert person.send("set_policy", **policy, review="open").status_code == 409
+    assert person.send("change_role", member, **role, role="admin").status_code == 409

@@ -23,11 +23,6 @@ LISTS = ["overview", "review", "memories", "concepts", "jobs", "sessions", "memb
 LISTS += ["namespaces", "credentials", "usage", "audit"]
 
 
-@pytest.fixture
-def person(team):
-    return Person(team)
-
-
 def every_page(person, things):
     paths = [things.fill(row)[4:] for row in PAGES if row[:3] == "GET" and "export" not in row]
     return [person.request("GET", f"/t/{person.slug}/{path}") for path in paths]

@@ -14,7 +14,8 @@ from django.core.mail import send_mail
 from django.core.management import call_command
 
 from accounts import teams
-from accounts.models import Team, User
+from accounts.mail import send_waiting
+from accounts.models import Letter, Setback, Team, User
 from tests.people import Person, link_mailed_to
 from tests.support import an_email, free_port, process, wait_for
 
@@ -138,11 +139,38 @@ def test_an_invitation_waits_for_someone_who_signs_in_without_its_link(visitor, 
     assert user.email in [member["email"] for member in outsider.get("/members")["results"]]
 
 
-def test_a_mail_server_that_is_away_is_said_to_be(visitor, owner, settings):
+def test_no_action_fails_with_the_mail_server_and_its_mail_comes_later(
+    visitor, owner, user, settings, clock
+):
+    working, newcomer, guest = settings.EMAIL_BACKEND, an_email(), an_email()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
-    assert visitor.submit("/accounts/password/reset/", email=an_email()).status_code == 503
-    assert owner.post("/invitations", email=an_email())["mailed"] is False
+    for _ in range(2):
+        signed_up = visitor.submit("/accounts/signup/", email=newcomer, password1=PASSWORD)
+        assert (signed_up.status_code, signed_up.url.path) == (200, "/accounts/confirm-email/")
+    visitor.sign_in(user.email)
+    visitor.submit("/accounts/reauthenticate/", password=PASSWORD)
+    page = visitor.get("/accounts/2fa/totp/activate/").text
+    secret = re.search(r'value="([A-Z2-7]{32})"', page)[1]
+    activated = visitor.submit("/accounts/2fa/totp/activate/", code=code_now(secret))
+    assert re.search(r"\b\d{8}\s+\d{8}\b", activated.text)
+    new = dict.fromkeys(["password1", "password2"], "another odd phrase")
+    changed = visitor.submit("/accounts/password/change/", oldpassword=PASSWORD, **new)
+    assert "Password successfully changed" in changed.text
+    invited = owner.post("/invitations", email=guest)
+    assert invited["mailed"] is False
+    send_waiting()
+    assert Setback.objects.filter(loop="mail_server").exists()
+    token = invited["link"].rpartition("/")[2].encode()
+    assert not [one for one in Letter.objects.all() if token in bytes(one.sealed)]
+
+    settings.EMAIL_BACKEND = working
+    clock(days=1)
+    send_waiting()
+    assert link_mailed_to(guest) == invited["link"]
+    assert "/accounts/confirm-email/" in link_mailed_to(newcomer)
+    assert not Letter.objects.exists()
+    assert not Setback.objects.filter(loop="mail_server").exists()
 
 
 def test_printed_mail_keeps_a_long_link_whole_and_no_control_codes(capsys, settings):

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 
 from accounts import keys
 from accounts.oauth import connections
+from memory.organising import limits
 from teamlore.dashboard.pages import Visit, page
 
 
@@ -14,13 +15,25 @@ def credentials(visit: Visit) -> HttpResponse:
 
 @page("POST")
 def rotate(visit: Visit, id: UUID) -> HttpResponse:
+    visit.require_unchanged(keys.get_key(visit.principal, id).prefix, "This key's secret")
     return _show(visit, keys.rotate_key(visit.principal, id))
 
 
 @page("POST")
+def limit_key(visit: Visit, id: UUID) -> HttpResponse:
+    key = keys.get_key(visit.principal, id)
+    visit.require_unchanged(key.namespaces, "This key")
+    given = {"namespaces": visit.listed("namespaces") or None} | visit.fields("expires_at")
+    if key.expires_at and given.get("expires_at") == key.expires_at.date().isoformat():
+        given["expires_at"] = key.expires_at  # The form shows no time of day.
+    limits.limit_key(visit.principal, id, keys.KeyLimits.parse(given))
+    return visit.done(f"Saved the limits of {key.name}.", to=visit.url("credentials"))
+
+
+@page("POST")
 def revoke_key(visit: Visit, id: UUID) -> HttpResponse:
-    keys.revoke_key(visit.principal, id)
-    return visit.done("Revoked.", to=visit.url("credentials"))
+    key = keys.revoke_key(visit.principal, id)
+    return visit.done(f"Revoked {key.name}.", to=visit.url("credentials"))
 
 
 @page("POST")

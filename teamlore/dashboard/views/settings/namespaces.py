@@ -1,7 +1,11 @@
+from functools import partial
+
 from django.http import HttpResponse
+from django.shortcuts import redirect
 
 from memory.organising import policies, rearranging
 from memory.strength.curve import HALF_LIFE_DAYS
+from teamlore.dashboard import confirming
 from teamlore.dashboard.pages import Visit, page
 
 
@@ -11,39 +15,77 @@ def namespaces(visit: Visit) -> HttpResponse:
         "settings/namespaces",
         namespaces=policies.list_namespaces(visit.principal).results,
         half_lives=HALF_LIFE_DAYS,
+        deleted=visit.principal.oversees_team and rearranging.list_deleted(visit.principal),
     )
 
 
-@page("POST")
+@page("GET", "POST")
 def set_policy(visit: Visit) -> HttpResponse:
+    """A shorter retention is confirmed first, on the page that a GET gives."""
+    policy = _policy(visit)
+    consequences = policies.preview_retention(visit.principal, policy)
+    if visit.request.method == "GET":
+        if consequences:
+            return confirming.ask(visit, "retention", consequences)
+        return redirect(visit.url("namespaces"))
+    _require_as_shown(visit, policy.name)
+    if consequences and "seen" not in visit.given:
+        form = visit.given.copy()
+        form.pop("csrfmiddlewaretoken", None)
+        return redirect(f"{visit.request.path}?{form.urlencode()}")
+    visit.require_unchanged(consequences and consequences.at_stake, "What this would erase")
+    saved = policies.set_policy(visit.principal, policy)
+    return visit.done(f"Saved {saved.name}.", to=visit.url("namespaces"))
+
+
+@page("POST")
+def rename(visit: Visit) -> HttpResponse:
+    request = rearranging.Redirection.parse(visit.fields("name", "to"))
+    _require_as_shown(visit, request.name)
+    renamed = rearranging.rename(visit.principal, request)
+    return visit.done(f"Renamed {request.name} to {renamed.name}. The old name still works.")
+
+
+@page("GET", "POST")
+def merge(visit: Visit) -> HttpResponse:
+    request = rearranging.Redirection.parse(visit.fields("name", "to"))
+    preview = partial(rearranging.preview_merge, visit.principal, request)
+    if visit.request.method == "GET":
+        return confirming.ask(visit, "merge", preview())
+    with confirming.as_confirmed(visit, preview):
+        merged = rearranging.merge(visit.principal, request)
+    message = f"Merged {request.name} into {merged.name}, to which the old name now leads."
+    return visit.done(message, to=visit.url("namespaces"))
+
+
+@page("GET", "POST")
+def delete(visit: Visit) -> HttpResponse:
+    request = rearranging.OneNamespace.parse(visit.fields("name"))
+    preview = partial(rearranging.preview_deletion, visit.principal, request)
+    if visit.request.method == "GET":
+        return confirming.ask(visit, "delete", preview())
+    with confirming.as_confirmed(visit, preview):
+        deleted = rearranging.delete(visit.principal, request)
+    message = f"Deleted {deleted.name}. It can be restored for 30 days."
+    return visit.done(message, to=visit.url("namespaces"))
+
+
+@page("POST")
+def restore(visit: Visit) -> HttpResponse:
+    request = rearranging.OneNamespace.parse(visit.fields("name"))
+    rearranging.restore(visit.principal, request, even_if_merged=False)
+    return visit.done(f"Restored {request.name}.")
+
+
+def _policy(visit: Visit) -> policies.Policy:
     policy = visit.fields("name", "review")
     if "review" in policy:  # The whole form, in which an empty limit is none.
         limits = ("retention_days", "approve_above_words")
         policy |= dict.fromkeys(limits, 0) | visit.fields(*limits)
         policy["half_life_days"] = visit.fields(*HALF_LIFE_DAYS)
-    policies.set_policy(visit.principal, policies.Policy.parse(policy))
-    return visit.done("Saved.")
+    return policies.Policy.parse(policy)
 
 
-@page("POST")
-def rename(visit: Visit) -> HttpResponse:
-    rearranging.rename(visit.principal, rearranging.Redirection.parse(visit.fields("name", "to")))
-    return visit.done("Renamed. The old name still works.")
-
-
-@page("POST")
-def merge(visit: Visit) -> HttpResponse:
-    rearranging.merge(visit.principal, rearranging.Redirection.parse(visit.fields("name", "to")))
-    return visit.done("Merged. The old name now leads to the other namespace.")
-
-
-@page("POST")
-def delete(visit: Visit) -> HttpResponse:
-    rearranging.delete(visit.principal, rearranging.OneNamespace.parse(visit.fields("name")))
-    return visit.done("Deleted. It can be restored by name for 30 days.")
-
-
-@page("POST")
-def restore(visit: Visit) -> HttpResponse:
-    rearranging.restore(visit.principal, rearranging.OneNamespace.parse(visit.fields("name")))
-    return visit.done("Restored.")
+def _require_as_shown(visit: Visit, name: str) -> None:
+    present = {one.name: one for one in policies.list_namespaces(visit.principal).results}
+    visit.require_unchanged(present.get(name), "This namespace", field="shown")
