@@ -9,7 +9,7 @@ COPY . ./
 # Only `teamlore up` needs py-rattler, and only this build needs pip.
 RUN pip install --no-deps . && pip uninstall --yes py-rattler pip
 ARG EMBEDDING_MODEL=Xenova/all-MiniLM-L6-v2
-RUN python -c "import sys, pathlib, memory.encoding as e; e.fetch_model(sys.argv[1], pathlib.Path(sys.argv[2]))" \
+RUN python -c "import sys, pathlib, memory.text.encoding as e; e.fetch_model(sys.argv[1], pathlib.Path(sys.argv[2]))" \
         "$EMBEDDING_MODEL" /opt/models \
     && chmod -R a+rX /opt/models
 

@@ -55,7 +55,7 @@ def ages(active_days: Collection[date], first: date, today: date) -> list[int]:
 
 
 def traces(learned: date, reinforcements: Sequence[tuple[date, str]]) -> list[tuple[date, float]]:
-    """Each trace's day and size, for drawing one curve. `strength.py` does the same in SQL."""
+    """Each trace's day and size, for drawing one curve. `recomputing.py` does it in SQL."""
     laid, previous = [(learned, INITIAL)], None
     for day, cause in reinforcements:
         if cause == "irrelevant":
