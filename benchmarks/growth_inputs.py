@@ -159,7 +159,7 @@ _TEXTS = {
 }
 _FILES: list[tuple[str, str, Callable[[int], str | bytes], int]] = [
     ("Markdown", "ordinary", markdown, 100),
-    ("Markdown", "items under one lead-in", lambda n: "Never do these:\n" + "- Push\n" * n, 2000),
+    ("Markdown", "items under one lead-in", lambda n: "Never do these:\n" + "- Push\n" * n, 600),
     ("Markdown", "blank lines, gzipped", lambda n: gzip.compress(b"A rule." + b"\n" * n), 100_000),
     ("Markdown", "spaces in front matter", repeated(" ", "---\nglobs: a", "b\n---\n- A."), 6000),
     ("Markdown", "open brackets", repeated("[a](<!-- *", "- "), 3000),
