@@ -12,7 +12,7 @@ from accounts.models import Team
 from accounts.tenancy import enter_team
 from ingest.importing import erasure
 from ingest.workers import consolidation, indexing
-from memory.lifecycle import decay, runs, upkeep
+from memory.lifecycle import decay, generality, runs, upkeep
 from memory.models import Namespace
 from memory.search import reembedding
 from memory.strength import uses
@@ -24,6 +24,7 @@ _IN_NAMESPACES = {"decay": decay.run, "consolidation": consolidation.run, "upkee
 _TIDYING = {
     "dry_runs": erasure.drop_old_dry_runs,
     "tidying": upkeep.tidy_team,
+    "generality": generality.infer_missing,
     "vectors": reembedding.notice_strays,
     "sources": indexing.queue_outdated,
 }

@@ -1,5 +1,8 @@
-"""What an agent should know when work starts, in one call."""
+"""What an agent should know when work starts, in one call.
 
-from memory.briefing.service import Briefing, BriefingRequest, brief
+`survey` and `fitting` find memories, `gathering` makes them items, and `choosing` keeps what fits.
+"""
 
-__all__ = ["Briefing", "BriefingRequest", "brief"]
+from memory.briefing.service import Briefing, BriefingRequest, brief, explain
+
+__all__ = ["Briefing", "BriefingRequest", "brief", "explain"]

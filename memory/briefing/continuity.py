@@ -1,6 +1,7 @@
 """Pick up where the caller's last session stopped."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -8,41 +9,68 @@ from django.utils import timezone
 from accounts.base import sql
 from accounts.principal import Principal
 from memory.access.namespaces import Space
-from memory.briefing.groups import Group, Item
+from memory.access.visibility import Sight
+from memory.briefing.items import Group, Item
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Mention, Session
-from memory.reading import records
+from memory.reading.records import Memory
 from memory.text.terms import terms
 
 MAIN_CONCEPTS = 3
 MAX_OPEN_TASKS = 10
 
+_CARRIED_ON = "The task carries on your last session."
 
-def from_last_session(
-    principal: Principal, spaces: Sequence[Space], task: str | None
-) -> list[Item]:
+
+@dataclass(frozen=True)
+class LastSession:
+    said: list[Item] = field(default_factory=list)
+    """What the session says itself."""
+    ids: dict[int, Group] = field(default_factory=dict)
+    """Its memories, which are loaded with all the others."""
+
+    def items(self, memories: Mapping[int, Memory]) -> list[Item]:
+        found = ((memories[one], group) for one, group in self.ids.items() if one in memories)
+        return self.said + [
+            Item(group, memory.text, _CARRIED_ON, memory, memory.occurred_at.date())
+            for memory, group in found
+        ]
+
+
+def from_last_session(principal: Principal, spaces: Sequence[Space], task: str) -> LastSession:
     """What it left open is always offered. It leads the briefing if the task carries it on."""
     session = _last_session(principal, spaces)
     if session is None:
-        return []
+        return LastSession()
     # Some of its memories may since have been moved where this caller cannot read them.
     engrams = Engram.objects.filter(
         session=session, namespace=session.namespace_id, status__in=LIVE
     )
     engrams = engrams.exclude(expires_at__lte=timezone.now()).order_by("position")
+    day = session.active_at.date()
     if not (task and _carries_on(task, session, engrams)):
-        return [Item(Group.TASKS, text) for text in session.open_items]
-    doing = [Item(Group.CONTINUING, session.summary)] if session.summary else []
-    doing = doing or _items(principal, Group.CONTINUING, engrams.exclude(kind=Kind.TASK), 2)
-    left_open = [Item(Group.LEFT_OPEN, text) for text in session.open_items]
-    left_open += _items(principal, Group.LEFT_OPEN, engrams.filter(kind=Kind.TASK), MAX_OPEN_TASKS)
-    return doing + left_open
+        why = "Your last session left it open."
+        return LastSession([Item(Group.TASKS, text, why, date=day) for text in session.open_items])
+    said = [Item(Group.LEFT_OPEN, text, _CARRIED_ON, date=day) for text in session.open_items]
+    ids = _last(engrams.filter(kind=Kind.TASK), MAX_OPEN_TASKS, Group.LEFT_OPEN)
+    if session.summary:
+        said.append(Item(Group.CONTINUING, session.summary, _CARRIED_ON, date=day))
+    else:
+        ids |= _last(engrams.exclude(kind=Kind.TASK), 2, Group.CONTINUING)
+    return LastSession(said, ids)
+
+
+def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -> list[Item]:
+    sessions = Sight(principal, spaces, reviewing=False).sessions().exclude(summary="")
+    latest = sessions.order_by("-active_at").values_list("summary", "active_at")[:limit]
+    why = "It sums up one of the latest sessions."
+    return [Item(Group.ACTIVITY, summary, why, date=at.date()) for summary, at in latest]
 
 
 def _last_session(principal: Principal, spaces: Sequence[Space]) -> Session | None:
     """A session that has only been opened, as the present one may be, has nothing to tell."""
     own = Session.objects.filter(
-        sql.among("namespace_id", (space.id for space in spaces)),
+        sql.among("namespace_id", [space.id for space in spaces]),
         team_id=principal.team_id,
         actor=principal.actor,
     )
@@ -66,6 +94,6 @@ def _most_named(entities: Collection[str], task_terms: set[str]) -> bool:
     return named * 2 > len(entities)
 
 
-def _items(principal: Principal, group: Group, engrams: QuerySet[Engram], limit: int) -> list[Item]:
+def _last(engrams: QuerySet[Engram], limit: int, group: Group) -> dict[int, Group]:
     ids = list(engrams.reverse().values_list("id", flat=True)[:limit])
-    return [Item(group, memory.text, memory) for memory in records.load(principal, ids[::-1])]
+    return dict.fromkeys(ids[::-1], group)

@@ -2,7 +2,7 @@
 
 import regex
 
-from memory.briefing.groups import Group
+from memory.briefing.items import Group
 from memory.reading import wording
 
 # A quoting client may indent our lines, or put a speaker's name before the first.

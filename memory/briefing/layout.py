@@ -1,18 +1,31 @@
-"""Choose what fits, and write it out."""
+"""Write a briefing's lines, and measure them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 import regex
 
-from memory.briefing.groups import Group, Item
+from memory.briefing.items import Group, Item
 from memory.reading import wording
-from memory.recall.scoring import RELEVANT
-from memory.text.comparison import fingerprint
+from memory.reading.records import Memory
+from memory.text.temporary import lasts_until
+from memory.text.visible import visible
 
-_FIRST_GROUPS = (Group.CONTINUING, Group.LEFT_OPEN, Group.PINNED)
 _TOKEN = regex.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")
+# What only lays a text out: a link that repeats its own words, and the fences of code.
+_LAYOUT = regex.compile(r"\[(`?)([^\]`\n]{1,200}+)\1\]\((?:\./)?\2\)|^[ \t]*+(`){3}\w*+$", regex.M)
+
+
+def count_tokens(text: str) -> int:
+    """Each agent has its own tokenizer, so this errs on the high side."""
+    return max(len(_TOKEN.findall(text)), -(-len(text.encode()) * 2 // 7))
+
+
+@dataclass(frozen=True)
+class Budget:
+    most: int
+    measure: Callable[[str], int]
 
 
 @dataclass(frozen=True)
@@ -22,70 +35,50 @@ class Layout:
     full: bool
     per_group: int
     item_chars: int
-    default_tokens: int
+    budget: Budget
 
-    def choose(self, items: Sequence[Item], max_tokens: int) -> list[Item]:
-        """Every group gets its best item before any gets a second, relevant items aside."""
-        chosen: list[Item] = []
-        groups: set[Group] = set()
-        for item in self._by_priority(items):
-            heading = "" if item.group in groups else self._heading(item.group)
-            cost = count_tokens(f"{heading}\n{self._entry(item)}")
-            if cost <= max_tokens:
-                max_tokens -= cost
-                chosen.append(item)
-                groups.add(item.group)
-        return sorted(chosen, key=_place)
-
-    def write(self, items: Sequence[Item]) -> str:
-        separator = "\n" if self.full else " "
-        blocks = (
-            separator.join([self._heading(group), *entries])
-            for group in Group
-            if (entries := [self._entry(item) for item in items if item.group == group])
-        )
-        return "\n".join(blocks)
-
-    def _by_priority(self, items: Sequence[Item]) -> list[Item]:
-        taken: Counter[Group] = Counter()
-        seen: set[int] = set()
-        ranked = []
-        for item in sorted(items, key=lambda one: (one.was_picked_up, _place(one))):
-            said = fingerprint(item.text)
-            if said in seen or taken[item.group] >= self._room_in(item.group):
-                continue
-            seen.add(said)
-            taken[item.group] += 1
-            relevance = item.score if item.score and item.score >= RELEVANT else 0
-            is_ordinary = item.group not in _FIRST_GROUPS
-            ranked.append(((item.was_picked_up, is_ordinary, -relevance, taken[item.group]), item))
-        return [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
-
-    def _room_in(self, group: Group) -> int:
-        return 100 if self.full and group == Group.PINNED else self.per_group
-
-    def _heading(self, group: Group) -> str:
+    def label(self, group: Group) -> str:
         return f"## {group}" if self.full else f"[{group}]"
 
-    def _entry(self, item: Item) -> str:
-        text = wording.one_line(
-            wording.statement(item.memory) if item.memory else item.text, self.item_chars
+    def write(self, entries: Sequence[tuple[Group, str]]) -> str:
+        separator = "\n" if self.full else " "
+        return "\n".join(
+            separator.join([self.label(group), *lines])
+            for group in Group
+            if (lines := [entry for its_group, entry in entries if its_group == group])
         )
-        if self.full and item.memory:
-            return f"{wording.BULLET} {text} {wording.footnote(item.memory, item.score)}"
-        return f"{wording.BULLET} {text}{wording.caveats(item.memory) if item.memory else ''}"
-
-
-def _place(item: Item) -> int:
-    return list(Group).index(item.group)
 
 
 LAYOUTS = {
-    "summary": Layout(full=False, per_group=3, item_chars=300, default_tokens=1500),
-    "full": Layout(full=True, per_group=10, item_chars=1200, default_tokens=6000),
+    "summary": Layout(full=False, per_group=3, item_chars=450, budget=Budget(6000, len)),
+    "full": Layout(full=True, per_group=10, item_chars=1200, budget=Budget(6000, count_tokens)),
 }
 
 
-def count_tokens(text: str) -> int:
-    """Each agent has its own tokenizer, so this errs on the high side."""
-    return max(len(_TOKEN.findall(text)), -(-len(text.encode()) * 2 // 7))
+@dataclass(frozen=True)
+class Writer:
+    layout: Layout
+    short_heading: Callable[[str], str]
+    scores: Mapping[UUID, float]
+
+    def entry(self, item: Item) -> str:
+        date = f" ({item.date})" if item.date else ""
+        if not (memory := item.memory):
+            return self._line(item.text) + date
+        line = self._line(wording.statement(memory, self.short_heading(memory.heading)))
+        if self.layout.full:
+            notes = f" {wording.footnote(memory, self.scores.get(memory.id))}{_lapse(memory)}"
+        else:
+            notes = (_lapse(memory) or date) + wording.caveats(memory)
+        return line + visible(notes)
+
+    def _line(self, text: str) -> str:
+        limit = self.layout.item_chars
+        plain = _LAYOUT.sub(r"\1\2\1\3", text[: limit * 4])
+        return f"{wording.BULLET} {wording.one_line(visible(plain), limit)}"
+
+
+def _lapse(memory: Memory) -> str:
+    """ "This week" means nothing without the week in which it was said."""
+    end = lasts_until(memory.text, memory.occurred_at)
+    return f" (said {memory.occurred_at.date()}, so until {end.date()})" if end else ""

@@ -38,6 +38,11 @@ def statement(memory: Memory, heading: str | None = None) -> str:
     return "".join(f"{part}: " for part in subject if part) + memory.text
 
 
+def headed(memory: Memory) -> str:
+    """For a dialect, whose records have a place for an entity and none for a heading."""
+    return statement(memory.model_copy(update={"entity": ""})) if memory.heading else memory.text
+
+
 def _unsaid_entity(memory: Memory) -> str:
     if not memory.entity:
         return ""

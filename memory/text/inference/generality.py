@@ -49,8 +49,8 @@ _OF_HEADING = {
     r"|polic\w+|boundaries|do not|don['’]ts?|required|requirements|expectations|essential)\b",
     "under_process": r"\b(?:commits?|pull requests?|prs?|contribut\w+|workflow|git"
     r"|conventions|style)\b",
-    "under_reference": r"structure|architecture|overview|layout|director|\bmap\b|reference|resources"
-    r"|dependenc|organi[sz]ation|debug|troubleshoot|adding|release|review"
+    "under_reference": r"structure|architecture|overview|layout|director|\bmap\b|reference"
+    r"|resources|dependenc|organi[sz]ation|debug|troubleshoot|adding|release|review"
     r"|document|setup|install",
 }
 _OPENING_CUES = {name: regex.compile(cue, regex.I) for name, cue in _OF_OPENING.items()}

@@ -10,6 +10,7 @@ from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.principal import Principal, signature
 from memory.dialects import contributions
 from memory.graph import concepts
+from memory.reading import wording
 from memory.reading.listing import get_memory
 from memory.text import fields
 from teamlore.mcp.arguments import NoArguments
@@ -103,7 +104,7 @@ def source(principal: Principal, one: OneSource) -> str:
         document, text = passage.ontology, passage.text
     else:
         memory = get_memory(principal, origin_id)
-        document, text = signature(memory.client, memory.author), memory.text
+        document, text = signature(memory.client, memory.author), wording.headed(memory)
     heading = f"# Source: {one.source_id}"
     return page([heading, f"Document: {inline(document)}", f"Paragraph: {paragraph}\n", text])
 

@@ -140,7 +140,8 @@ def consolidate(principal: Principal, request: Category) -> Json:
     if len(memories) < 2:
         raise Invalid("It takes at least 2 memories of this category.", field="category")
     lines = [
-        f"{wording.BULLET} {wording.one_line(memory.text, 500)}{wording.warnings(memory)}"
+        f"{wording.BULLET} {wording.one_line(wording.headed(memory), 500)}"
+        + wording.warnings(memory)
         for place, memory in enumerate(memories)
         if not _repeats(memory, memories[:place])
     ]

@@ -14,6 +14,7 @@ from memory.dialects.particulars import Particulars, with_particulars
 from memory.dialects.selection import Label
 from memory.kinds import Kind
 from memory.models import Status
+from memory.reading import wording
 from memory.reading.records import Memory
 from memory.text import fields
 from teamlore.mcp.arguments import clamped
@@ -107,7 +108,7 @@ def record(memory: Memory, particulars: Particulars) -> Json:
     is_archived = memory.status == Status.ARCHIVED
     return {
         "id": memory.id.hex,
-        "content": memory.text,
+        "content": wording.headed(memory),
         "category": CATEGORY.of(memory),
         "tags": memory.tags,
         "source": memory.source or None,

@@ -11,6 +11,7 @@ from memory.dialects.entities import SOURCE_ENTITY
 from memory.dialects.particulars import Particulars, with_particulars
 from memory.dialects.selection import Label
 from memory.kinds import Kind
+from memory.reading import wording
 from memory.reading.records import Memory
 from memory.text import fields
 from teamlore.mcp.tools import Json
@@ -60,7 +61,7 @@ def _record(principal: Principal, memory: Memory, particulars: Particulars) -> J
         "namespace_id": id_of(principal, "namespace", memory.namespace),
         "namespace": memory.namespace,
         "entity": entity,
-        "content": memory.text,
+        "content": wording.headed(memory),
         "content_type": CONTENT_TYPES.get(CONTENT_TYPE.of(memory), "Text"),
         "confidence": memory.confidence,
         "stability": 1.0,

@@ -101,7 +101,7 @@ def _section(entries: Sequence[Entry], heading: str) -> str:
 
 
 def _entry(memory: Memory) -> Entry:
-    line = f"[{memory.id}] {wording.one_line(memory.text, STATEMENT_CHARS)}"
+    line = f"[{memory.id}] {wording.one_line(wording.headed(memory), STATEMENT_CHARS)}"
     if memory.is_unconfirmed:
         return Entry(memory, CONSIDER, f"{line} (unconfirmed)")
     if memory.kind == Kind.TERMINOLOGY:
@@ -121,4 +121,6 @@ def _entry(memory: Memory) -> Entry:
 
 
 def _summary(memory: Memory) -> Entry:
-    return Entry(memory, CONSIDER, f"[{memory.id}] {wording.one_line(memory.text, SUMMARY_CHARS)}")
+    return Entry(
+        memory, CONSIDER, f"[{memory.id}] {wording.one_line(wording.headed(memory), SUMMARY_CHARS)}"
+    )

@@ -8,6 +8,7 @@ from typing import Literal
 from accounts.principal import Principal
 from memory.dialects.selection import Label
 from memory.kinds import Kind
+from memory.reading import wording
 from memory.reading.records import Memory
 from teamlore.mcp.plur.scopes import scope_of
 from teamlore.mcp.tools import Json
@@ -65,7 +66,7 @@ def engram(principal: Principal, memory: Memory) -> Json:
     plain = " ".join(re.sub(r"[^\w\s]", "", memory.text.lower()).split())
     return {
         "id": memory.id,
-        "statement": memory.text,
+        "statement": wording.headed(memory),
         "type": TYPE.of(memory),
         "scope": scope_of(principal, memory),
         "domain": DOMAIN.of(memory) or None,

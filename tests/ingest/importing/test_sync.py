@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.tenancy import enter_team
+from memory.kinds import Kind
 from memory.models import Event
 from tests.support import TestTeam
 from tests.transfer import exported, finished, imported, queued, upload
@@ -137,3 +138,12 @@ def test_a_file_that_cannot_be_mirrored_whole_is_refused(owner, text, filename, 
     response = upload(owner, text, sync="true", filename=filename)
     assert response.is_client_error
     assert cause in response.text
+
+
+def test_a_mirrored_rule_does_not_fade(team, owner, clock):
+    sync(owner, "- Use tabs.")
+    imported(owner, "- The office is in Ghent.")
+    owner.post("/namespaces", name="default", half_life_days=dict.fromkeys(Kind.values, 1))
+    clock(days=7)
+    team.maintain()
+    assert list(live(owner)) == ["Use tabs."]

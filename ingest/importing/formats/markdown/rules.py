@@ -31,8 +31,8 @@ _FILE_TITLE = regex.compile(
     r"|rules|conventions)\b",
     regex.IGNORECASE,
 )
-_NO_WORDS = regex.compile(
-    r"</?[\w-]++(?:\s[^<>]*+)?>|\[?!\[[^\]\n]*+\]\([^)\n]*+\)(?:\]\([^)\n]*+\))?"
+_NO_WORDS = regex.compile(  # Tags, and images such as badges.
+    r"(?:\s*+(?:</?[\w-]++(?:\s[^<>]*+)?>|\[?!\[[^\]\n]*+\](?:\([^)\n]*+\)\]?)++))*+[\W_]*+"
 )
 _CONTENTS_ENTRY = regex.compile(r"\[[^\]\n]++\]\(#[^)\n]*+\)")
 _ANNOUNCEMENT = regex.compile(r"(?:The|These|This|Here|Below)\b(?:(?!\. |must|always|never).)*:")
@@ -60,7 +60,7 @@ def rules_of(text: str, settings: Mapping[str, str]) -> Iterator[Rule]:
         top = [node for one in top for node in (one.children if one is title else [one])]
     is_plain = not titles and not any(node.block.level for node in top)
     for rule in _rules(top, path):
-        if any(map(str.isalnum, _NO_WORDS.sub("", rule.text))):
+        if not _NO_WORDS.fullmatch(rule.text):
             yield from _one_a_line(rule) if is_plain else [rule]
 
 

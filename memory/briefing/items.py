@@ -1,5 +1,6 @@
 """What a briefing is made of, in the order that it is read."""
 
+import datetime
 import enum
 from dataclasses import dataclass
 
@@ -11,14 +12,19 @@ class Group(enum.StrEnum):
     CONTINUING = "Continuing"
     LEFT_OPEN = "Left open"
     PINNED = "Pinned rules"
+    STANDING = "Standing rules"
+    FITTING = "For this task"
     DECISIONS = "Decisions"
     ISSUES = "Known issues"
     PREFERENCES = "Preferences and conventions"
     WORKFLOWS = "Workflows"
     FACTS = "Facts and terms"
     TASKS = "Open tasks"
+    CHANGES = "Changed rules"
     ACTIVITY = "Recent activity"
     CONCEPTS = "Recent concepts"
+    SECTIONS = "More, by recall with heading"
+    LEFT_OUT = "Left out"
 
 
 GROUP_OF_KIND = {
@@ -33,18 +39,22 @@ GROUP_OF_KIND = {
     Kind.TASK: Group.TASKS,
     Kind.EPISODE: Group.ACTIVITY,
 }
+NEWS = frozenset({*GROUP_OF_KIND.values(), Group.CHANGES, Group.CONCEPTS})
+"""The groups of the third part, which hold a few items each."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Item:
     group: Group
     text: str
+    why: str
+    """For a person who wonders why it is there."""
     memory: Memory | None = None
-    score: float | None = None
-
-    @property
-    def is_disputed(self) -> bool:
-        return self.memory is not None and self.memory.is_withheld
+    date: datetime.date | None = None
+    worth: float = 1
+    """How likely it is to be needed."""
+    is_guess: bool = False
+    """Nobody said that it belongs here, and it is not clearly relevant."""
 
     @property
     def was_picked_up(self) -> bool:
