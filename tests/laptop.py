@@ -9,6 +9,10 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from django.db import connection
+
+from tests.support import work
+
 ROOT = Path(__file__).parent.parent
 REMOTE = "git@git.example.com:acme/shop.git"
 NAMESPACE = "git.example.com/acme/shop"
@@ -124,3 +128,22 @@ class Network:
             return None
         kept = {name: answer.headers.get(name) for name in ("Content-Type", "Retry-After")}
         return answer.status_code, {k: v for k, v in kept.items() if v}, answer.content
+
+
+@contextmanager
+def workers():
+    """Does the workers' part in a thread, for commands that wait for a job."""
+    done = threading.Event()
+
+    def keep_working():
+        while not done.wait(0.05):
+            work()
+        connection.close()
+
+    thread = threading.Thread(target=keep_working)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -102,9 +102,10 @@ class Client:
     def import_file(
         self, file: bytes | IO[bytes], **options: Unpack[records.ImportOptions]
     ) -> records.Job:
-        """The service keeps no idempotency key for it, so it is not resent after a lost answer."""
+        """It has no idempotency key, so only a `sync` is sent again after a lost answer."""
+        is_sync = options.get("sync", False)
         url, headers = self._url("/import", options), self._headers("application/octet-stream")
-        return transport.fetch("POST", url, file, headers, repeatable=False, **self._patience)
+        return transport.fetch("POST", url, file, headers, repeatable=is_sync, **self._patience)
 
     def export(self, **options: Unpack[records.ExportOptions]) -> Iterator[bytes]:
         """The file in parts. It raises `Unreachable` if the file breaks off."""
@@ -138,7 +139,11 @@ class Client:
         return job
 
     def namespaces(self) -> list[records.Namespace]:
-        return self.request("GET", "/namespaces")["results"]
+        return list(self.pages("/namespaces"))
+
+    def mirrors(self, namespace: str) -> list[records.Mirror]:
+        """The files that were imported with `sync`, and still have rules."""
+        return list(self.pages("/mirrors", {"namespace": namespace}))
 
     def report_tree(self, namespace: str, listing: bytes) -> records.TreeReport:
         """`listing` is the output of `git ls-tree -r HEAD`."""

@@ -13,6 +13,10 @@ class Unreachable(LoreError):
     """The service gave no answer, or said that it cannot answer now."""
 
 
+class ServerFault(Unreachable):
+    """It failed at this request, and may well answer others."""
+
+
 class JobFailed(LoreError):
     def __init__(self, job: Any) -> None:
         super().__init__(f"Job {job['id']} is {job['status']}. {job['error'] or ''}".strip())

@@ -15,7 +15,7 @@ def folder(*names: str) -> Path:
     path = Path.home()
     for name in (".teamlore", *names):
         path /= name
-        path.mkdir(mode=0o700, exist_ok=True)
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
 
 

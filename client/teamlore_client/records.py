@@ -16,13 +16,17 @@ Kind = Literal[
     "task",
     "episode",
 ]
+Origin = Literal["saved", "imported", "extracted"]
 Signal = Literal["helpful", "irrelevant", "wrong"]
 
 
 class Labels(TypedDict, total=False):
     kind: Kind
     entity: str
+    heading: str
     tags: list[str]
+    cues: list[str]
+    paths: list[str]
     confidence: float
     pinned: bool
     expires_at: str
@@ -31,7 +35,6 @@ class Labels(TypedDict, total=False):
 
 class MemoryFields(Labels, total=False):
     namespace: str
-    heading: str
     session: str
     occurred_at: str
     supersedes: list[str]
@@ -52,6 +55,7 @@ class MemoryListing(TypedDict, total=False):
     tag: str
     entity: str
     status: str
+    origin: Origin
     limit: int
 
 
@@ -66,10 +70,17 @@ class RecallOptions(TypedDict, total=False):
     include_archived: bool
     limit: int
     min_score: float
+    heading: str
+    paths: list[str]
+    loaded: list[str]
+    scoped: bool
+    sources: bool
 
 
 class BriefingOptions(TypedDict, total=False):
     task: str
+    paths: list[str]
+    loaded: list[str]
     namespaces: list[str]
     mode: Literal["summary", "full"]
     max_tokens: int
@@ -85,11 +96,15 @@ class IngestOptions(TypedDict, total=False):
     ontology: str
     filename: str
     session: str
+    tags: list[str]
+    metadata: dict[str, Any]
+    occurred_at: str
 
 
 class ImportOptions(TypedDict, total=False):
     namespace: str
     filename: str
+    sync: bool
     dry_run: bool
     date_order: str
 
@@ -118,6 +133,8 @@ class Memory(TypedDict):
     entity: str
     heading: str
     tags: list[str]
+    paths: list[str]
+    origin: Origin
     confidence: float
     strength: float
     pinned: bool
@@ -151,9 +168,17 @@ class Recalled(Memory):
     excerpt: str | None
 
 
+class Passage(TypedDict):
+    text: str
+    score: float
+    job: str
+    date: str
+
+
 class RecallResults(TypedDict):
     results: list[Recalled]
     message: str | None
+    sources: list[Passage] | None
 
 
 class Briefing(TypedDict):
@@ -187,6 +212,8 @@ class ImportReport(TypedDict):
     format: str
     dry_run: bool
     created: int
+    updated: int
+    retired: int
     skipped: int
     refused: int
     rows: list[RowReport]
@@ -201,6 +228,11 @@ class Job(JobSummary):
 class Namespace(TypedDict):
     name: str
     aliases: list[str]
+
+
+class Mirror(TypedDict):
+    filename: str
+    memories: int
 
 
 class StaleMemory(TypedDict):

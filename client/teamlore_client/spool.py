@@ -14,7 +14,7 @@ from typing import Any
 from teamlore_client import home
 from teamlore_client.accounts import Account
 from teamlore_client.api import new_idempotency_key
-from teamlore_client.errors import Conflict, Forbidden, Invalid, LoreError, NotFound
+from teamlore_client.errors import Conflict, Forbidden, Invalid, LoreError, NotFound, ServerFault
 
 MAX_WRITES = 500
 MAX_BYTES = 20 * 1024 * 1024
@@ -70,7 +70,8 @@ def send(account: Account, **options: Any) -> list[str]:
     if everything() and not account.identity:
         account.identify(**options)
     for file in waiting(account):
-        with home.locked("sending"):
+        # One that the service fails at stays, and holds up no other.
+        with home.locked("sending"), suppress(ServerFault):
             write = home.read(file)  # Empty if another process has just sent it.
             if write and (reason := _refusal_of(account, write, options)):
                 home.write(file.with_suffix(".refused"), {**write, "reason": reason})
@@ -90,7 +91,7 @@ def _refusal_of(account: Account, write: dict[str, Any], options: dict[str, Any]
     except (Invalid, Forbidden, NotFound, Conflict) as error:
         return str(error)
     if "error" in answer:
-        raise LoreError(answer["error"]["message"])
+        raise ServerFault(answer["error"]["message"])
     return answer["result"]["content"][0]["text"] if answer["result"].get("isError") else None
 
 

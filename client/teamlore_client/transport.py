@@ -123,7 +123,8 @@ def _failure(origin: str, response: Any) -> LoreError:
         )
     # A proxy's page in place of our JSON says nothing about the request itself.
     if status >= 500 or not (problem or status in (413, 429)):
-        return Unreachable(f"{origin} answered with status {status}. {detail or ''}".strip())
+        failure = errors.ServerFault if status == 500 else Unreachable
+        return failure(f"{origin} answered with status {status}. {detail or ''}".strip())
     if isinstance(detail, dict):
         detail = detail.get("message")
     fields = {one["field"]: one["message"] for one in problem.get("errors", ())}

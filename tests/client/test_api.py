@@ -34,7 +34,11 @@ READ = {
     "get_job": records.Job,
     "report_tree": records.TreeReport,
 }
-LISTED = {"list_namespaces": records.Namespace, "list_jobs": records.JobSummary}
+LISTED = {
+    "list_mirrors": records.Mirror,
+    "list_namespaces": records.Namespace,
+    "list_jobs": records.JobSummary,
+}
 TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
@@ -140,6 +144,7 @@ def test_every_method_makes_a_request_that_the_schema_has(client, network, schem
         "jobs": [one["id"] for one in client.jobs()] == [job["id"]],
         "import_file": client.import_file(io.BytesIO(b"- Use tabs."))["type"] == "import",
         "export": b"Carts live" in b"".join(client.export(format="csv")),
+        "mirrors": client.mirrors("shop") == [],
         "namespaces": client.namespaces()[0]["name"] == "shop",
         "report_tree": client.report_tree("a/b c", b"100644 blob abcd\tx.py")["files"] == 1,
     }

@@ -1,32 +1,11 @@
 import json
 import subprocess
-import threading
-from contextlib import contextmanager
 
 from django.conf import settings
-from django.db import connection
 
-from tests.laptop import NAMESPACE, Laptop, context_of, put
+from tests.laptop import NAMESPACE, Laptop, context_of, put, workers
 from tests.people import Person
-from tests.support import texts, work
-
-
-@contextmanager
-def workers():
-    done = threading.Event()
-
-    def keep_working():
-        while not done.wait(0.05):
-            work()
-        connection.close()
-
-    thread = threading.Thread(target=keep_working)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+from tests.support import texts
 
 
 def sign_in(laptop, person, answer="allow"):

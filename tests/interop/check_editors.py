@@ -13,11 +13,12 @@ from accounts.models import AccessToken
 from tests.interop.editors import ClaudeCode, Codex, Gemini, Plugin
 from tests.interop.models import SUMMARY, Model
 from tests.interop.programs import BIN
-from tests.laptop import NAMESPACE, Laptop, Network, put, serving
+from tests.laptop import NAMESPACE, Laptop, Network, put, serving, workers
 from tests.people import Person
 from tests.support import TestTeam, wait_for
 
 RULE = "Never force-push to main."
+IN_FILE = "Always run the linter before a commit."
 PROMPT = "Why do refunds lose cents when each invoice line is rounded?"
 FOR_PROMPT = "Refunds must be rounded on the invoice total, because rounding each line loses cents."
 FOR_FILE = "src/cart.py must not import the ORM, because it also runs in the edge worker."
@@ -66,12 +67,17 @@ class Teammate(Network):
 @pytest.mark.parametrize("kind", LESSONS)
 def test_the_loop_runs_by_itself(kind, shop, model, tmp_path):
     laptop, member, teammate = Laptop(tmp_path / "home"), shop.member(), Teammate(shop.owner)
-    editor, lesson = kind(laptop, model.url), {"text": LESSONS[kind]}
-    put(laptop.project, {"src/cart.py": "old\n"})
+    editor, lesson = (
+        kind(laptop, model.url),
+        {"text": LESSONS[kind], "cues": ["What bit us before?"]},
+    )
+    put(laptop.project, {"src/cart.py": "old\n", editor.own_file: f"- {IN_FILE}\n"})
     work = editor.work_on(laptop.project / "src/cart.py")
     model.steps = [*work, "It is mended.", (f"{editor.tools}remember", lesson), "I saved one."]
     with serving(teammate) as url:
         editor.connect(url, member.key)
+        with workers():
+            laptop.lore("sync", TEAMLORE_URL=url, TEAMLORE_KEY=member.key)
         editor.ask(PROMPT)
         [transcript, *_] = wait_for(teammate.ingested, seconds=20)
     for memory in teammate.saved:
@@ -82,7 +88,7 @@ def test_the_loop_runs_by_itself(kind, shop, model, tmp_path):
     assert all(text in model.prompts[first] for text in [PROMPT, FOR_PROMPT, *shop.saved])
     assert first < model.first_to_hold(FOR_FILE) < model.first_to_hold(ASKED)
     assert model.steps == []
-    assert [model.prompts[-1].count(text) for text in (RULE, FOR_FILE)] == [1, 1]
+    assert [model.prompts[-1].count(text) for text in (RULE, IN_FILE, FOR_FILE)] == [1, 1, 1]
     assert model.first_to_hold("I saved one.") is None, "It was asked again."
     assert "recorded_at" not in model.prompts[-1], "It got structured content."
     [saved] = (one for one in member.memories(namespace=NAMESPACE) if one["text"] == lesson["text"])

@@ -105,7 +105,9 @@ def _spool(account: Account, *, can_send: bool) -> Iterator[Check]:
     waiting, cause = len(spool.waiting(account)), "They go once the above is mended."
     if waiting and can_send:
         try:
-            sent = waiting - len(spool.send(account, timeout=30, retries=0))
+            refusals = spool.send(account, timeout=30, retries=0)
+            sent = waiting - len(refusals) - len(spool.waiting(account))
+            cause = "The service fails at them. Its log says why."
             yield Check("spool", "ok", f"Sent {count(sent, 'write')} that had waited.")
         except LoreError as error:
             cause = str(error)

@@ -19,7 +19,7 @@ def recall(options: Namespace) -> Outcome:
     """Search the team's memory."""
     account = accounts.current()
     project = projects.find(Path.cwd(), options.namespace or account.namespace)
-    wanted = given(options, "limit", "min_score")
+    wanted = given(options, "limit", "min_score", "paths")
     if options.namespace:
         wanted["namespaces"] = [options.namespace]
     # Outside a project there is nothing to narrow the search to.
@@ -35,7 +35,8 @@ def remember(options: Namespace) -> Outcome:
     account, key = accounts.current(), new_idempotency_key()
     namespace = projects.find(Path.cwd(), options.namespace or account.namespace).namespace
     text = _read() if options.text == ["-"] else " ".join(options.text)
-    body = {"text": text, "namespace": namespace, **given(options, "kind", "entity", "tags")}
+    labels = given(options, "kind", "entity", "tags", "cues", "paths")
+    body = {"text": text, "namespace": namespace, **labels}
     try:
         client = account.client(
             namespace, retries=1

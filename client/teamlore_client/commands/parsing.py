@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Callable, get_args
 
 from teamlore_client import __version__, preferences, records
-from teamlore_client.commands import connect, console, doctor, login, memories, transfer
+from teamlore_client.commands import connect, console, doctor, login, memories, sync, transfer
 from teamlore_client.commands.console import Outcome
 from teamlore_client.editors import EDITORS
 from teamlore_client.errors import LoreError
@@ -62,10 +62,15 @@ def _parser() -> argparse.ArgumentParser:
     for name, choices in preferences.CHOICES.items():
         add(f"--{name}", choices=choices, help=f"At first, {choices[0]}.")
 
+    add = command("sync", sync.sync)
+    add("--namespace", help=_HERE)
+    add("--dry-run", action="store_true", help="Only show what would change.")
+
     add = command("recall", memories.recall)
     add("query", nargs="+")
     add("--namespace", help="By default this repository's, with default and @me. * is all.")
     add("--limit", type=int, default=10)
+    add("--path", action="append", dest="paths", help="Leave out the rules for other files.")
     add("--min-score", type=float, help="0 gives the best there is.")
 
     add = command("remember", memories.remember)
@@ -74,6 +79,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--kind", choices=get_args(records.Kind))
     add("--entity", help="What it is about.")
     add("--tag", action="append", dest="tags")
+    add("--cue", action="append", dest="cues", help="A question for which it should come up.")
+    add("--path", action="append", dest="paths", help="A folder or glob that it is limited to.")
 
     add = command("import", transfer.import_file)
     add("file", type=Path, help="Or - to read it.")

@@ -55,6 +55,8 @@ def summary(job: records.Job) -> str:
         return f"job {job['id']} waits for an admin's approval."
     counts = {
         "new": report["created"],
+        "changed": report["updated"],
+        "retired": report["retired"],
         "already there": report["skipped"],
         "refused": report["refused"],
     }

@@ -71,7 +71,7 @@ class Loop:
             prompt = wording.without_private(self.event.text).strip()[:MAX_QUERY_CHARS]
             # A word or two answers the agent, and names no task.
             if len(prompt.split()) > 2 or len(prompt.encode()) > 20:
-                self._hint(prompt, [])
+                self._hint(prompt, [], {})
             self._catch_up()
 
     def _on_tool(self) -> None:
@@ -90,7 +90,8 @@ class Loop:
             ]
             session.files += new
         if self._resume(session) and new:
-            self._hint(" ".join(new), new)
+            # Those that name a file, and those whose own paths cover it, whatever they say.
+            self._hint(" ".join(new), new, {}, {"scoped": True, "min_score": 0})
 
     def _on_stop(self) -> None:
         # The plugin's tools go straight to the service, and cannot wait for it.
@@ -138,7 +139,7 @@ class Loop:
         if mode == "off":
             return
         limit = {"max_tokens": FULL_TOKENS} if mode == "full" else {}
-        briefing = self._ask("/briefing", mode=mode, **limit, **self._loaded([]))
+        briefing = self._ask("/briefing", mode=mode, loaded=self._loaded(), **limit)
         with self._session() as session:
             is_first = not session.is_briefed or self.event.moment == "start"
             session.is_briefed = True
@@ -146,12 +147,20 @@ class Loop:
         if is_first:
             self._show(BRIEFING, briefing["text"])
 
-    def _hint(self, query: str, files: list[str]) -> None:
+    def _hint(self, query: str, files: list[str], *searches: dict[str, Any]) -> None:
         if preferences.get("hints") == "off":
             return
-        options = {"min_score": CLEARLY_APPLIES, "limit": MAX_HINTS * 2, **self._loaded(files)}
-        found: list[records.Recalled] = self._ask("/recall", query=query, **options)["results"]
-        sound = [one for one in found if all(flag["reason"] != "disputed" for flag in one["flags"])]
+        usual = {"query": query, "min_score": CLEARLY_APPLIES, "limit": MAX_HINTS * 2}
+        usual.update(paths=files, loaded=self._loaded())
+        answers = (self._ask("/recall", **{**usual, **search}) for search in searches)
+        found: dict[str, records.Recalled] = {
+            one["id"]: one for answer in answers for one in answer["results"]
+        }
+        sound = [
+            one
+            for one in found.values()
+            if all(flag["reason"] != "disputed" for flag in one["flags"])
+        ]
         with self._session() as session:
             new = [one for one in sound if one["id"] not in session.shown][:MAX_HINTS]
             session.shown += [one["id"] for one in new]
@@ -179,8 +188,15 @@ class Loop:
     def _show(self, *lines: str) -> None:
         self.reply = Reply(context="\n".join(filter(None, [self.reply.context, *lines])))
 
-    def _loaded(self, files: list[str]) -> dict[str, Any]:
-        return {}
+    def _loaded(self) -> list[str]:
+        """What the editor has read by itself, counting the folders that it has been to."""
+        if self.root is None:
+            return []
+        with self._session() as session:
+            touched = session.files
+        return instructions.loaded_by(
+            self.editor, self.root, self.event.directory.resolve(), touched
+        )
 
     def _project(self) -> tuple[str, Path | None]:
         """Found once for a session, since that takes three runs of git."""

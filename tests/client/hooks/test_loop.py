@@ -1,10 +1,6 @@
 import json
 import socket
 
-import pytest
-
-from teamlore_client import spool
-from teamlore_client.accounts import Account
 from tests.laptop import NAMESPACE, context_of, put
 from tests.support import wait_for
 
@@ -104,16 +100,6 @@ def test_a_write_that_is_refused_is_kept_and_holds_up_no_other(laptop, team):
     assert "limited to blog" in laptop.hook("SessionStart")["systemMessage"]
     [kept] = laptop.home.glob(".teamlore/accounts/*/*.refused")
     assert (SUMMARY in kept.read_text(), jobs(team.owner)) == (True, ["blog"])
-
-
-def test_a_full_spool_refuses_the_newest_write(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(spool, "MAX_BYTES", 1000)
-    account = Account("https://lore.example", key="tl_x")
-    spool.add(account, "shop", "/ingest", {"text": "x" * 500})
-    with pytest.raises(spool.SpoolFull):
-        spool.add(account, "shop", "/ingest", {"text": "y" * 500})
-    assert len(spool.waiting(account)) == 1
 
 
 def test_it_gives_up_on_a_service_that_hangs_and_on_input_that_it_cannot_read(laptop):
