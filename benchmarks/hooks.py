@@ -23,7 +23,7 @@ HOOK = Path(__file__).parent.parent / "plugin/scripts/hook.sh"
 NAMESPACE = "git.example.com/acme/shop"
 PROMPT = "Why do refunds lose cents when each invoice line is rounded?"
 FILE = "src/cart.py"
-ROUNDS = 40
+ROUNDS = 30
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 _ON_FILE = {"query": FILE, "paths": [FILE], "limit": 6}
@@ -49,7 +49,11 @@ def times(api: Api, home: Path) -> None:
     environment = {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
     environment |= {"TEAMLORE_URL": f"http://127.0.0.1:{api.port}", "TEAMLORE_KEY": api.key}
     taken: dict[str, list[tuple[float, float, float]]] = {name: [] for name in EVENTS}
+    bare = []
     for session in range(ROUNDS + 1):
+        started = time.perf_counter()
+        subprocess.run(["python3", "-c", ""], env=environment, check=True)
+        bare.append(time.perf_counter() - started)
         for name, (event, requests) in EVENTS.items():
             payload = json.dumps(event | {"session_id": str(session), "cwd": str(project)})
             started, used = time.perf_counter(), sum(os.times()[2:4])
@@ -59,6 +63,9 @@ def times(api: Api, home: Path) -> None:
             for path, body in requests:
                 api.post(path, namespaces=[NAMESPACE], **body)
             taken[name].append((ended - started, time.perf_counter() - ended, used))
+    print(
+        f"Python with nothing to do: {median(bare) * 1000:.0f} ms, at load {os.getloadavg()[0]:.1f}"
+    )
     for name, [_, *rounds] in taken.items():
         added = [(whole - server) * 1000 for whole, server, _ in rounds]
         print(

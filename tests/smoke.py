@@ -31,6 +31,27 @@ def install(folder):
     return folder / "venv/bin/teamlore"
 
 
+def install_client(folder):
+    """Alone, as on a laptop."""
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "build", "--wheel", "--out-dir", folder, ROOT / "client"], check=True)
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder / "venv"], check=True)
+    into = ["--python", folder / "venv/bin/python"]
+    subprocess.run([*uv, "pip", "install", *into, *folder.glob("*.whl")], check=True)
+    return folder / "venv/bin/lore"
+
+
+def use_client(folder, url, key):
+    lore = install_client(folder)
+    options = {"cwd": folder, "env": {"HOME": str(folder), "PATH": os.defpath}, "text": True}
+    for arguments in (["login", url, "--key", key], ["connect", "codex", "--yes"], ["doctor"]):
+        subprocess.run([lore, *arguments], check=True, **options)
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "first"})
+    assert "▸" in str(
+        json.loads(subprocess.check_output([lore, "hook", "codex"], input=event, **options))
+    )
+
+
 async def run_loop(url, key):
     headers = {"Authorization": f"Bearer {key}"}
     async with httpx2.AsyncClient(base_url=url, headers=headers, timeout=60) as http:
@@ -82,6 +103,7 @@ def main():
             try:
                 key = next(line for line in up.stdout if "TEAMLORE_KEY=" in line).split("=")[1]
                 asyncio.run(run_loop(f"http://127.0.0.1:{port}", key.strip()))
+                use_client(folder / "laptop", f"http://127.0.0.1:{port}", key.strip())
             finally:
                 up.send_signal(signal.SIGINT)
         assert up.returncode == 0

@@ -180,7 +180,9 @@ class Loop:
     def _ask(self, path: str, **body: Any) -> Any:
         self.is_waiting = True
         client = self.account.client(self.namespace, timeout=SECONDS, retries=0)
-        answer = client.request("POST", path, body)
+        answer = client.request(
+            "POST", path, {name: one for name, one in body.items() if one != []}
+        )
         self.is_waiting = False
         self.troubles.note_success()
         return answer
