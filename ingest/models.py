@@ -64,6 +64,12 @@ class Import(TenantModel):
     counts = models.JSONField(default=dict, help_text="By outcome, and then by type of row.")
     undone_at = models.DateTimeField(null=True)
 
+    @property
+    def keeps_rows(self) -> bool:
+        """A preview from the dashboard does, so that one click can then import them."""
+        document = self.job.document
+        return self.dry_run and document.client == "dashboard" and document.key_id is None
+
     def created(self, row_type: str) -> "models.QuerySet[ImportRow, Any]":
         """The ids of what it has created of this type, oldest first."""
         rows = self.rows.filter(type=row_type, outcome=Outcome.CREATED, target_id__isnull=False)

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from accounts import members
 from accounts.principal import Principal
+from memory.models import Session
 from tests.people import OAuthClient, Person
-from tests.support import an_email
+from tests.support import an_email, work
 
 # A person manages their own credentials in any role, but a key must be able to write.
 READ, OWN, WRITE, ADMIN, OWNER = "read", "own", "write", "admin", "owner"
@@ -96,6 +97,7 @@ PAGES = {
     "GET memories": (READ,),
     "POST memories/add": (WRITE, {"text": "{word}"}),
     "GET memories/{memory}": (READ,),
+    "POST memories/answer": (WRITE, {"text": "{word}", "question": "why"}),
     "POST memories/keep": (WRITE, {"passage": "{passage}"}),
     "GET memories/{memory}/editor": (READ,),
     "POST memories/{memory}/edit": (WRITE, {"text": "{word}"}),
@@ -112,6 +114,7 @@ PAGES = {
     "GET concepts": (READ,),
     "GET concepts/{concept}": (READ,),
     "GET sessions": (READ,),
+    "GET sessions/{session}": (READ,),
     "GET jobs": (READ,),
     "POST jobs/ingest": (WRITE, {"text": "{word}"}),
     "GET jobs/{job}": (READ,),
@@ -119,6 +122,7 @@ PAGES = {
     "POST jobs/{job}/cancel": (ADMIN,),
     "POST jobs/{stopped_job}/retry": (ADMIN,),
     "POST jobs/{imported}/undo": (ADMIN,),
+    "POST jobs/{own_preview}/import": (WRITE,),
     "GET transfer": (READ,),
     "POST transfer/import": (WRITE, {"file": b"- Always run the linter.\n"}),
     "GET transfer/export": (READ,),
@@ -135,6 +139,9 @@ PAGES = {
     "POST settings/namespaces/merge": (ADMIN, {"name": "{namespace}", "to": "default"}),
     "POST settings/namespaces/delete": (ADMIN, {"name": "{namespace}"}),
     "POST settings/namespaces/restore": (ADMIN, {"name": "{deleted_namespace}"}),
+    "GET settings/namespaces/reread?name={namespace}": (ADMIN,),
+    "POST settings/namespaces/reread": (ADMIN, {"name": "{namespace}"}),
+    "POST settings/namespaces/reread/undo": (ADMIN, {"name": "{namespace}"}),
     "GET settings/members": (READ,),
     "POST settings/members": (ADMIN,),
     "POST settings/members/{member}/role": (ADMIN, {"role": "viewer"}),
@@ -212,6 +219,20 @@ class Things:
     @cached_property
     def imported(self):
         return self.owner.ok("POST", "/import", [{"text": self.word}])["id"]
+
+    @cached_property
+    def own_preview(self):
+        """One who cannot write has none, and is refused before that matters."""
+        person, file = Person(self.team, self.holder), {"file": ("a.md", f"- Use {self.word}.")}
+        sent = person.request("POST", person.url("import"), {"dry_run": "true"}, files=file)
+        work()
+        return sent.headers.get("location", self.memory).rpartition("/")[2]
+
+    @cached_property
+    def session(self):
+        self.owner.remember(self.word, session=(key := self.word))
+        with self.team.entered():
+            return Session.objects.get(key=key).uuid
 
     @cached_property
     def namespace(self):

@@ -1,8 +1,22 @@
 """The approved rules as Markdown, ready to be an `AGENTS.md`."""
 
 import re
+from functools import partial
+from typing import Literal
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models import (
+    BooleanField,
+    Case,
+    Exists,
+    ExpressionWrapper,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
 from django.utils import timezone
 
 from accounts.namespace_names import PRIVATE
@@ -30,10 +44,30 @@ _TITLE = Case(
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def layout(_: Reach) -> Layout:
+Unsettled = Literal["include", "mark", "omit"]
+
+
+def layout(_: Reach, unsettled: Unsettled = "include") -> Layout:
     order = ["namespace__name", _TITLE, "-pinned", "id"]
-    section = Section(_approved, _Writer().write, order=order)
+    section = Section(
+        partial(_rules, unsettled), _Writer(unsettled != "include").write, order=order
+    )
     return Layout("text/markdown; charset=utf-8", "md", "", [section])
+
+
+def _rules(unsettled: Unsettled, reach: Reach) -> QuerySet[Engram]:
+    conflicts = Flag.objects.filter(
+        reason=Flag.Reason.CONFLICT,
+        settled_at=None,
+        engram__status=Status.ACTIVE,
+        other__status=Status.ACTIVE,
+        other__namespace=F("engram__namespace"),
+    )
+    sides = (Exists(conflicts.filter(**{side: OuterRef("pk")})) for side in ("engram", "other"))
+    rules = _approved(reach).annotate(
+        in_conflict=ExpressionWrapper(Q(*sides, _connector=Q.OR), BooleanField())
+    )
+    return rules.filter(reviewed=True, in_conflict=False) if unsettled == "omit" else rules
 
 
 def _approved(reach: Reach) -> QuerySet[Engram]:
@@ -51,7 +85,8 @@ def _approved(reach: Reach) -> QuerySet[Engram]:
 class _Writer:
     """Remembers, from one part to the next, which headings it is under."""
 
-    def __init__(self) -> None:
+    def __init__(self, marks_unreviewed: bool) -> None:
+        self._marks_unreviewed = marks_unreviewed
         self._namespace = self._title = ""
 
     def write(self, reach: Reach, engrams: list[Engram]) -> str:
@@ -65,8 +100,13 @@ class _Writer:
             headings += f"\n## {title}\n\n"
         self._namespace, self._title = namespace, title
         # Indented, no line of a text can leave its item or open a section.
-        first, *rest = _LINE_END.split(_with_subject(engram).strip())
+        first, *rest = _LINE_END.split(self._mark(engram) + _with_subject(engram).strip())
         return headings + "\n".join([f"- {first}", *(line and f"  {line}" for line in rest)]) + "\n"
+
+    def _mark(self, engram: Engram) -> str:
+        if getattr(engram, "in_conflict", False):
+            return "(in conflict) "
+        return "(unreviewed) " if self._marks_unreviewed and not engram.reviewed else ""
 
 
 def _with_subject(engram: Engram) -> str:

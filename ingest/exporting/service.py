@@ -19,12 +19,14 @@ from ingest.exporting import lines, rules, spreadsheet
 from ingest.exporting.layout import Layout, Section
 from ingest.interchange.reach import Reach
 
-_LAYOUTS = {"jsonl": lines.layout, "markdown": rules.layout, "csv": spreadsheet.layout}
-
 
 class ExportRequest(Input):
     namespace: NamespaceOrEvery | None = Field(None, description="By default, all that you read.")
     format: Literal["jsonl", "markdown", "csv"] = "jsonl"
+    unsettled: rules.Unsettled = Field(
+        "include", description="For Markdown: rules that are unreviewed or in conflict."
+    )
+    retired: bool = Field(True, description="For CSV: also memories that are no longer in use.")
 
 
 @dataclass
@@ -43,7 +45,7 @@ def export(principal: Principal, request: ExportRequest) -> Export:
     name = request.namespace or EVERY
     with enter_team(principal.team_id):
         reach = Reach(principal, name)
-        layout = _LAYOUTS[request.format](reach)
+        layout = _layout(request, reach)
         # What refers to others is listed first, so that all that it refers to is listed too.
         listed = [(section, _ids(section, reach)) for section in layout.sections[::-1]][::-1]
         audit.record(principal, "memory.exported", request.format)
@@ -53,6 +55,14 @@ def export(principal: Principal, request: ExportRequest) -> Export:
     result = Export(layout.media_type, filename, sum(len(ids) for _, ids in listed))
     result.parts = _parts(result, layout, listed, reach)
     return result
+
+
+def _layout(request: ExportRequest, reach: Reach) -> Layout:
+    if request.format == "markdown":
+        return rules.layout(reach, request.unsettled)
+    if request.format == "csv":
+        return spreadsheet.layout(reach, retired=request.retired)
+    return lines.layout(reach)
 
 
 def _ids(section: Section, reach: Reach) -> NDArray[np.int64]:

@@ -9,7 +9,7 @@ from datetime import datetime
 from ingest.exporting.layout import Layout, Section
 from ingest.interchange.formulas import guarded
 from ingest.interchange.reach import Reach
-from memory.models import Engram
+from memory.models import LIVE, Engram, Status
 from memory.reading import records
 
 COLUMNS = (
@@ -20,8 +20,9 @@ COLUMNS = (
 _BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel does not read the file as UTF-8.
 
 
-def layout(_: Reach) -> Layout:
-    section = Section(lambda reach: reach.engrams().only("id"), _write)
+def layout(_: Reach, *, retired: bool = True) -> Layout:
+    wanted = Status.values if retired else LIVE
+    section = Section(lambda reach: reach.engrams().filter(status__in=wanted).only("id"), _write)
     return Layout("text/csv; charset=utf-8", "csv", _BYTE_ORDER_MARK + _csv([COLUMNS]), [section])
 
 

@@ -14,19 +14,21 @@ from ingest.jobs import control, reports
 from ingest.models import Import, JobStatus
 from memory import access
 from memory.access import namespaces
-from memory.changes.history import IMPORT_UNDONE, Change, is_imported
+from memory.changes.history import ADOPTED, IMPORT_UNDONE, Change, is_imported
 from memory.changes.proposing import needs_approval
 from memory.changes.undo import undo
 from memory.graph.queue import remove_mentions
-from memory.models import Document, Engram, Event, Mention, Session, Status
+from memory.models import Document, Engram, Event, Mention, Reinforcement, Session, Status
 
 BATCH = 2000
 
 
 class ImportUndone(BaseModel):
     forgotten: int = Field(description="Memories. They can be restored for 30 days.")
-    kept: int = Field(description="Those edited since, and those that you may not forget.")
-    reverted: int = Field(0, description="Of a sync, the memories that are as they were before.")
+    kept: int = Field(
+        description="Those edited or adopted since, and those that you may not forget."
+    )
+    reverted: int = Field(0, description="Those that it had changed or replaced, now as before.")
     change: UUID = Field(description="Undo this to have the memories back.")
 
 
@@ -47,14 +49,16 @@ def undo_import(principal: Principal, job_id: UUID) -> ImportUndone:
         if imported.sync:
             imported.rows.filter(data__isnull=False).delete()
             return _undo_sync(change, imported)
-        ids, forgotten, kept = list(imported.created("memory")), 0, 0
+        ids, forgotten, kept, back = list(imported.created("memory")), 0, 0, 0
         for start in range(0, len(ids), BATCH):
             batch = ids[start : start + BATCH]
             forgotten += _forget(change, batch)
             kept += Engram.objects.filter(id__in=batch).exclude(status=Status.FORGOTTEN).count()
+        for start in range(0, len(ids), BATCH):
+            back += _restore_replaced(change, ids[start : start + BATCH])
         _remove_sources(principal, imported)
         imported.rows.filter(data__isnull=False).delete()
-    return ImportUndone(forgotten=forgotten, kept=kept, change=change.id)
+    return ImportUndone(forgotten=forgotten, kept=kept, reverted=back, change=change.id)
 
 
 def _undo_sync(change: Change, imported: Import) -> ImportUndone:
@@ -73,15 +77,12 @@ def _undo_sync(change: Change, imported: Import) -> ImportUndone:
 
 
 def _forget(change: Change, ids: list[int]) -> int:
-    """A memory that was edited since is left alone, so that no later work is lost."""
+    """A memory that was edited or adopted since is left alone, so that no later work is lost."""
     principal = change.principal
     created = access.locked(access.visible(principal).filter(id__in=ids))
     engrams = [one for one in created if _may_forget(principal, one)]
-    edits = Event.objects.filter(
-        memory__in=[one.uuid for one in engrams if one.version > 1], after__has_key="version"
-    )
-    edited = {one.memory for one in edits if not is_imported(one.change)}
-    untouched = [one for one in engrams if one.uuid not in edited]
+    vouched = _vouched_for(engrams)
+    untouched = [one for one in engrams if one.uuid not in vouched]
     # What is forgotten already needs the event too, or it would keep a new import from adding it.
     for engram in untouched:
         if engram.status == Status.FORGOTTEN:
@@ -89,6 +90,27 @@ def _forget(change: Change, ids: list[int]) -> int:
     count = change.set_state(untouched, status=Status.FORGOTTEN)
     change.flush()
     return count
+
+
+def _vouched_for(engrams: list[Engram]) -> set[UUID]:
+    """Edited, saved again or found helpful here. The file's own history does not count."""
+    events = Event.objects.filter(
+        Q(after__has_key="version") | Q(action__in=[ADOPTED, Reinforcement.Cause.HELPFUL]),
+        memory__in=[one.uuid for one in engrams],
+    )
+    rows = events.values_list("memory", "change")
+    return {memory for memory, change_id in rows if not is_imported(change_id)}
+
+
+def _restore_replaced(change: Change, ids: list[int]) -> int:
+    """What gave way to a memory that has now gone."""
+    replaced = access.visible(change.principal).filter(
+        status=Status.SUPERSEDED, superseded_by__in=ids, superseded_by__status=Status.FORGOTTEN
+    )
+    older = [one for one in access.locked(replaced) if _may_forget(change.principal, one)]
+    for engram in older:
+        change.set_state([engram], "restored", status=engram.live_status, superseded_by_id=None)
+    return len(older)
 
 
 def _may_forget(principal: Principal, engram: Engram) -> bool:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal
-from ingest.models import RETIRED_COUNT, Import, ImportRow, Outcome
+from ingest.models import RETIRED_COUNT, Import, ImportRow, JobStatus, Outcome
 
 MAX_LISTED = 1000
 MAX_QUOTED_CHARS = 500
@@ -34,6 +34,7 @@ class ImportReport(BaseModel):
     also_created: dict[str, int] = Field(description="Sessions, documents, concepts and the like.")
     rows: list[RowReport] = Field(description=f"Up to {MAX_LISTED} of each outcome, in order.")
     undone_at: datetime | None
+    can_be_imported: bool = Field(False, exclude=True)
 
 
 def report(principal: Principal, imported: Import) -> ImportReport:
@@ -51,6 +52,9 @@ def report(principal: Principal, imported: Import) -> ImportReport:
         also_created=created,
         rows=_rows(principal, imported, list(refused)),
         undone_at=imported.undone_at,
+        can_be_imported=imported.keeps_rows
+        and imported.job.status == JobStatus.COMPLETED
+        and imported.job.document.actor == principal.actor,
     )
 
 

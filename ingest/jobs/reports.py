@@ -51,6 +51,8 @@ class JobSummary(BaseModel):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+    dry_run: bool = False
+    topic: str = ""
 
 
 class JobConcept(BaseModel):
@@ -147,6 +149,8 @@ def summary(job: Job) -> JobSummary:
         created_at=document.created_at,
         started_at=job.started_at,
         finished_at=job.finished_at,
+        dry_run=is_dry_run,
+        topic=document.topic,
     )
 
 

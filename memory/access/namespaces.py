@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
+from django.db.models import Q
 from pydantic import Field
 
 from accounts.base import locks, sql
@@ -19,6 +20,7 @@ _OWN_AND_SHARED = """
     WHERE team_id = %s AND (owner_id IS NULL OR owner_id = %s) AND deleted_at IS NULL
     ORDER BY id
 """
+POLICY_FIELDS = ("review", "retention_days", "approve_above_words", "half_life_days")
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,16 @@ def writable(principal: Principal, name: str | None) -> Space:
         name=name,
         owner_id=principal.user_id if name == PRIVATE else None,
         deleted_at=None,
+        defaults=_policy_left_by(name),
     )
     return space_of(namespace)
+
+
+def _policy_left_by(name: str) -> dict[str, Any]:
+    """Deleting a namespace must not let its writers past its review, or its retention."""
+    deleted = Namespace.objects.filter(Q(name=name) | Q(aliases__contains=[name]), owner=None)
+    latest = deleted.exclude(deleted_at=None).order_by("-deleted_at")
+    return dict(latest.values(*POLICY_FIELDS).first() or {})
 
 
 def destination(principal: Principal, name: str | None) -> str:

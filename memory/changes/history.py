@@ -49,6 +49,7 @@ CONTENT_FIELDS = (
 _INDEXED_FIELDS = {"text", "entity", "heading", "tags", "cues"}
 _ADDED_FIELDS: dict[str, Any] = {"cues": [], "paths": []}
 """Versions that an earlier release made lack these."""
+ADOPTED = "adopted"
 FADED = "faded"
 REREAD = "reread"
 IMPORTED = "imported"

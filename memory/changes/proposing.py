@@ -65,7 +65,30 @@ def restore(change: Change, engram: Engram) -> None:
         _require_no_approval(change, engram, "restore an approved memory")
     if engram.has_expired:
         change.set_content(engram, {"expires_at": None})
+    successor = engram.superseded_by
     change.set_state([engram], status=engram.live_status, superseded_by_id=None)
+    if rival := _in_use(successor):
+        _flag_pair(change, engram, rival)
+
+
+def _in_use(successor: Engram | None) -> Engram | None:
+    """It, or whatever has replaced it in turn."""
+    passed = set()
+    while successor and successor.status not in LIVE and successor.id not in passed:
+        passed.add(successor.id)
+        successor = successor.superseded_by
+    return successor if successor and successor.status in LIVE else None
+
+
+def _flag_pair(change: Change, engram: Engram, rival: Engram) -> None:
+    """Someone had judged that the two cannot both stand."""
+    between = Flag.objects.filter(
+        Q(engram=engram, other=rival) | Q(engram=rival, other=engram),
+        reason__in=pairs.PAIR_REASONS,
+        settled_at=None,
+    )
+    if rival.namespace_id == engram.namespace_id and not between.exists():
+        change.raise_flag(engram, Flag.Reason.CONFLICT, other=rival)
 
 
 def _require_no_approval(change: Change, engram: Engram, action: str) -> None:

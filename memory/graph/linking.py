@@ -1,5 +1,6 @@
 """Add what was extracted from a document or a memory to the team's graph."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -23,6 +24,8 @@ RELATED_LINKS = 2
 # Linking reads this many of the latest mentions, so that its cost does not grow with the graph.
 RELATED_WINDOW = 5000
 VARIANTS_CONSIDERED = 200
+# What stands in for a secret or for purged text, whole or as an extractor has trimmed it.
+_MARKER = re.compile(r"\bREDACTED\b|\[purged\]")
 
 _NEAREST_IN_OTHER_ONTOLOGIES = f"""
     SELECT m.id, m.concept_id, m.meaning::text
@@ -84,6 +87,7 @@ def link(
     source: Source, concepts: Sequence[FoundConcept], relations: Sequence[FoundRelation]
 ) -> None:
     """Call this inside the team."""
+    concepts = [one for one in concepts if not _MARKER.search(one.label)]
     if not concepts:
         return
     lock_graph(source.team_id)

@@ -9,10 +9,9 @@ from pydantic import BaseModel
 from accounts import audit, keys
 from accounts.oauth import connections
 from accounts.principal import Principal
+from memory.access.namespaces import POLICY_FIELDS
 from memory.lifecycle import retention
 from memory.models import Document, Engram, Namespace, Session
-
-POLICY_FIELDS = ("review", "retention_days", "approve_above_words", "half_life_days")
 
 
 class Counts(BaseModel):

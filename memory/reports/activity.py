@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Annotated
+from uuid import UUID
 
 from django.db.models import F
 from pydantic import BaseModel, Field
@@ -20,6 +21,7 @@ class SessionListing(Input):
 
 
 class SessionSummary(BaseModel):
+    uuid: UUID
     key: str
     namespace_name: str
     author: str | None

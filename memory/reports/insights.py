@@ -1,24 +1,27 @@
 """How a team's memory is doing, as far as the caller may read it."""
 
 from datetime import date, datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Max, Q, QuerySet
-from django.db.models.functions import TruncDate
+from django.db.models import Count, DateTimeField, F, Func, Q, QuerySet, Value
 from django.utils import timezone
 from pydantic import BaseModel
 
-from accounts.namespace_names import EVERY
+from accounts.namespace_names import PRIVATE
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
-from memory import access
-from memory.access import namespaces
-from memory.models import LIVE, Engram, Reinforcement, Status, Strength, Use
+from memory.access.visibility import Sight
+from memory.models import LIVE, Engram, Status, Strength, Use
 from memory.reading import records
 from memory.reading.records import Memory
+from memory.reports.agents import Agent, Latest, list_agents
+from memory.reports.payoff import Helpful, Payoff, get_payoff
+from memory.reports.questions import Unanswered, unanswered
 from memory.strength import curve
 
 DAYS = 30
 SHOWN = 5
+LATEST_ROWS = 1000
 
 
 class Day(BaseModel):
@@ -27,66 +30,60 @@ class Day(BaseModel):
     recalls: int
 
 
-class Unanswered(BaseModel):
-    query: str
-    times: int
-    last_asked: datetime
-
-
-class Helpful(BaseModel):
-    memory: Memory
-    times: int
-
-
 class Insights(BaseModel):
     memories: int
     days: list[Day]
     unanswered: list[Unanswered]
-    helpful: list[Helpful]
+    payoff: Payoff
     fading: list[Memory]
+    agents: list[Agent]
+
+    @property
+    def helpful(self) -> list[Helpful]:
+        return self.payoff.helpful
 
 
 def get_insights(principal: Principal) -> Insights:
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     start = today - timedelta(DAYS - 1)
     with enter_team(principal.team_id):
-        spaces, engrams = namespaces.readable(principal, [EVERY]), access.visible(principal)
+        sight = Sight.of(principal, reviewing=True)
+        engrams, shared = sight.engrams(), [n for n, name in sight.names.items() if name != PRIVATE]
         live = engrams.filter(status__in=LIVE)
-        uses = Use.objects.filter(team_id=principal.team_id, at__gte=start)
         own = Q(actor=principal.actor)
-        teams = Q(namespace_ids__overlap=[space.id for space in spaces if not space.is_private])
-        writes = _by_day(engrams.filter(recorded_at__gte=start), "recorded_at")
-        recalls = _by_day(uses.filter(own | teams), "at")
+        recent = Use.objects.filter(team_id=principal.team_id, at__gte=start)
+        uses = recent.filter(own | Q(namespace_ids__overlap=shared))
+        writes = engrams.values_list(_day_of("recorded_at", start)).annotate(
+            written=Count("*"), live=Count("status", filter=Q(status__in=LIVE))
+        )
+        written = {day: count for day, count, _ in writes}
+        recalls = dict(uses.values_list(_day_of("at", start)).annotate(Count("at")))
         # What teammates' agents asked is for those who look after the memory.
-        asked = uses.filter(own | teams if Scope.ADMIN in principal.scopes else own)
+        asked = uses if Scope.ADMIN in principal.scopes else uses.filter(own)
+        briefed = _latest(uses.filter(query="").order_by("-at"), "at")
+        learned = _latest(engrams.order_by("-recorded_at"), "recorded_at")
         return Insights(
-            memories=live.count(),
+            memories=sum(count for *_, count in writes),
             days=[
-                Day(day=day, writes=writes.get(day, 0), recalls=recalls.get(day, 0))
-                for day in (start.date() + timedelta(offset) for offset in range(DAYS))
+                Day(day=day.date(), writes=written.get(day, 0), recalls=recalls.get(day, 0))
+                for day in (start + timedelta(offset) for offset in range(DAYS))
             ],
-            unanswered=_unanswered(asked),
-            helpful=_helpful(principal, live),
-            fading=_fading(principal, live, [space.id for space in spaces]),
+            unanswered=unanswered(principal, asked, sight.names),
+            payoff=get_payoff(principal, live),
+            fading=_fading(principal, live, list(sight.names)),
+            agents=list_agents(principal, briefed, learned),
         )
 
 
-def _by_day(rows: QuerySet[Engram] | QuerySet[Use], field: str) -> dict[date, int]:
-    return dict(rows.values_list(TruncDate(field)).annotate(rows=Count("*")).order_by())
+def _day_of(field: str, start: datetime) -> Func:
+    """Far quicker than a cast to a date, which looks up the time zone for each row."""
+    day, moment = Value(timedelta(1)), Value(start)
+    return Func(day, F(field), moment, function="date_bin", output_field=DateTimeField())
 
 
-def _unanswered(uses: QuerySet[Use]) -> list[Unanswered]:
-    empty = uses.filter(engram_ids=[]).exclude(query__in=["", "*"]).values("query")
-    counted = empty.annotate(times=Count("*"), last_asked=Max("at"))
-    return [Unanswered(**row) for row in counted.order_by("-times", "-last_asked")[:SHOWN]]
-
-
-def _helpful(principal: Principal, live: QuerySet[Engram]) -> list[Helpful]:
-    praise = Reinforcement.objects.filter(cause=Reinforcement.Cause.HELPFUL, engram__in=live)
-    counted = praise.values_list("engram_id").annotate(times=Count("*"))
-    times = dict(counted.order_by("-times", "-engram_id")[:SHOWN])
-    found = records.load_fields(principal, list(times))
-    return [Helpful(memory=Memory(**found[one]), times=times[one]) for one in times if one in found]
+def _latest(newest_first: QuerySet[Any], field: str) -> Latest:
+    rows = list(newest_first.values_list("user_id", "client", field)[:LATEST_ROWS])
+    return {(user, client): moment for user, client, moment in reversed(rows)}
 
 
 def _fading(principal: Principal, live: QuerySet[Engram], namespace_ids: list[int]) -> list[Memory]:

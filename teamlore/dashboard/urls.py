@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from teamlore.dashboard.views import (
     activity,
+    briefing,
     concepts,
     connect,
     entrance,
@@ -17,7 +18,7 @@ app_name = "dashboard"
 
 team_patterns = [
     path("", overview.overview, name="overview"),
-    path("briefing", overview.briefing, name="briefing"),
+    path("briefing", briefing.preview, name="briefing"),
     path("connect", connect.connect, name="connect"),
     path("connect/<uuid:id>", connect.first_call, name="first_call"),
     path("review", review.review, name="review"),
@@ -28,6 +29,7 @@ team_patterns = [
     path("changes/<uuid:id>/undo", review.undo_change, name="undo"),
     path("memories", memories.memories, name="memories"),
     path("memories/add", memories.add, name="add"),
+    path("memories/answer", memories.answer, name="answer"),
     path("memories/keep", memories.keep_passage, name="keep_passage"),
     path("memories/<uuid:id>", memory.memory, name="memory"),
     path("memories/<uuid:id>/editor", memory.editor, name="editor"),
@@ -43,6 +45,7 @@ team_patterns = [
     path("concepts", concepts.concepts, name="concepts"),
     path("concepts/<uuid:id>", concepts.concepts, name="concept"),
     path("sessions", activity.sessions, name="sessions"),
+    path("sessions/<uuid:id>", activity.session, name="session"),
     path("jobs", activity.jobs, name="jobs"),
     path("jobs/ingest", activity.ingest, name="ingest"),
     path("jobs/<uuid:id>", activity.job, name="job"),
@@ -50,6 +53,7 @@ team_patterns = [
     path("jobs/<uuid:id>/cancel", activity.cancel, name="cancel_job"),
     path("jobs/<uuid:id>/retry", activity.retry, name="retry_job"),
     path("jobs/<uuid:id>/undo", transfer.undo_import, name="undo_import"),
+    path("jobs/<uuid:id>/import", transfer.import_previewed, name="import_previewed"),
     path("transfer", transfer.transfer, name="transfer"),
     path("transfer/import", transfer.import_file, name="import"),
     path("transfer/export", transfer.export, name="export"),
@@ -64,6 +68,8 @@ team_patterns = [
     path("settings/namespaces/merge", namespaces.merge, name="merge_namespace"),
     path("settings/namespaces/delete", namespaces.delete, name="delete_namespace"),
     path("settings/namespaces/restore", namespaces.restore, name="restore_namespace"),
+    path("settings/namespaces/reread", namespaces.reread, name="reread"),
+    path("settings/namespaces/reread/undo", namespaces.undo_reread, name="undo_reread"),
     path("settings/members", members.team_members, name="members"),
     path("settings/members/<int:id>/role", members.change_role, name="change_role"),
     path("settings/members/<int:id>/transfer", members.transfer, name="transfer_ownership"),

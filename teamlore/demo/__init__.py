@@ -3,6 +3,7 @@
 Its memories, queries and summaries in `devteam.json` were written and labelled by a model.
 """
 
+import io
 import json
 import random
 import secrets
@@ -21,8 +22,10 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from ingest.documents.inputs import NewIngest
 from ingest.documents.submitting import submit
+from ingest.importing import ImportOptions, submit_import
 from ingest.jobs.reports import JobReport, get_job
 from ingest.workers import maintenance, running
+from memory.briefing import BriefingRequest, brief
 from memory.changes import editing
 from memory.changes.feedback import Feedback, give_feedback
 from memory.lifecycle import anchors
@@ -36,6 +39,16 @@ from memory.writing import NewBatch, NewMemory, remember, remember_batch
 DATA = Path(__file__).with_name("devteam.json")
 DAYS = 75
 NAMESPACE = "payments"
+RULES = """\
+## Before every change
+
+- Always run `make check` before you push.
+- Never log a full card number or a customer's address.
+
+## Migrations
+
+- Add an index concurrently, in a migration of its own.
+"""
 
 
 def fill() -> Membership:
@@ -49,11 +62,15 @@ def fill() -> Membership:
         for job, client in [("backend", "Claude Code"), ("platform", "Codex"), ("web", "Cursor")]
     ]
     settled = _write_the_past(lead, agents, data["memories"][:-4])
-    _hand_over_summaries(lead, agents, data["sessions"][:5])
+    _mirror_a_file(lead)
+    for number, session in enumerate(data["sessions"][:3]):
+        _settle(lead, _work_a_session(agents[number], session, number, data["queries"], chance))
     for question in [*data["queries"][:60], *data["unanswerable"][:4], data["unanswerable"][0]]:
         _ask(chance.choice(agents), question["query"], chance)
     _spread_over_time(owner.team_id, chance)
     _leave_work_to_review(lead, agents, data, settled)
+    for number, session in enumerate(data["sessions"][3:6], 3):
+        _work_a_session(agents[number % len(agents)], session, number, data["queries"], chance)
     maintenance.maintain(owner.team_id)
     return owner
 
@@ -83,20 +100,34 @@ def _write_the_past(
     return written
 
 
-def _hand_over_summaries(
-    lead: Principal, agents: list[Principal], sessions: list[dict[str, Any]]
-) -> None:
-    for number, session in enumerate(sessions):
-        name = f"session-{number + 1}"
-        new = NewIngest(
-            text=session["text"], namespace=NAMESPACE, filename=f"{name}.md", session=name
-        )
-        job: JobReport = submit(agents[number % len(agents)], new)
-        while not job.finished_at:  # It lends a hand, so it needs no worker.
-            if not running.run_next_step():
-                time.sleep(0.1)
-            job = get_job(lead, job.id)
-        _settle(lead, [memory.id for memory in job.memories])
+def _mirror_a_file(lead: Principal) -> None:
+    options = ImportOptions(namespace=NAMESPACE, filename="AGENTS.md", sync=True)
+    job = _finished(lead, submit_import(lead, options, io.BytesIO(RULES.encode())))
+    _settle(lead, [memory.id for memory in job.memories])
+
+
+def _work_a_session(
+    agent: Principal,
+    session: dict[str, Any],
+    number: int,
+    questions: list[dict[str, Any]],
+    chance: random.Random,
+) -> list[UUID]:
+    """Returns what it taught."""
+    brief(agent, BriefingRequest())
+    for question in chance.sample(questions, 2):
+        _ask(agent, question["query"], chance)
+    name = f"session-{number + 1}"
+    new = NewIngest(text=session["text"], namespace=NAMESPACE, filename=f"{name}.md", session=name)
+    return [memory.id for memory in _finished(agent, submit(agent, new)).memories]
+
+
+def _finished(sender: Principal, job: JobReport) -> JobReport:
+    while not job.finished_at:  # It lends a hand, so it needs no worker.
+        if not running.run_next_step():
+            time.sleep(0.1)
+        job = get_job(sender, job.id)
+    return job
 
 
 def _settle(lead: Principal, ids: list[UUID]) -> None:

@@ -28,7 +28,8 @@ _SETTLE = """
     UPDATE ingest_importrow r
     SET outcome = new.outcome, reason = new.reason, target_id = new.target_id,
         concept_id = new.concept_id,
-        data = CASE WHEN new.shown THEN jsonb_build_object('text', r.data -> 'text') END
+        data = CASE WHEN %s THEN r.data
+                    WHEN new.shown THEN jsonb_build_object('text', r.data -> 'text') END
     FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::bigint[], %s::uuid[], %s::bool[])
     new(id, outcome, reason, target_id, concept_id, shown)
     WHERE r.id = new.id
@@ -59,7 +60,7 @@ def _record_of(row: ImportRow) -> records.Record | None:
 
 
 def _settle(imported: Import, rows: list[ImportRow]) -> None:
-    """Only a dry run keeps any text, and only of the rows that its report lists."""
+    """Only a dry run keeps any text: of the rows that its report lists, or to import them."""
     values = []
     for row in rows:
         imported.count([row])
@@ -67,7 +68,7 @@ def _settle(imported: Import, rows: list[ImportRow]) -> None:
         shown = imported.dry_run and row.type == "memory" and is_listed
         values.append((row.id, str(row.outcome), row.reason, row.target_id, row.concept_id, shown))
     if values:
-        sql.execute(_SETTLE, [list(column) for column in zip(*values, strict=True)])
+        sql.execute(_SETTLE, [imported.keeps_rows, *map(list, zip(*values, strict=True))])
     imported.save(update_fields=["counts"])
 
 
@@ -76,7 +77,9 @@ def _conclude(job: Job) -> None:
     # Nothing refers to these any more, and they are most of an export's rows.
     reported = list(imported.created("mention")[:MAX_LISTED])
     spent = imported.rows.filter(type__in=["link", "flag", "concept", "mention", "edge"])
-    spent.exclude(outcome=Outcome.REFUSED).exclude(type="mention", target_id__in=reported).delete()
+    spent = spent.exclude(outcome=Outcome.REFUSED).exclude(type="mention", target_id__in=reported)
+    if not imported.keeps_rows:
+        spent.delete()
     if not imported.dry_run:
         if not imported.sync or Outcome.CREATED in imported.counts:
             linking.open_epoch(job.document)

@@ -11,6 +11,7 @@ from ingest.documents.uploads import read_document
 from ingest.jobs import control, reports
 from memory.organising import policies
 from memory.reports import activity
+from memory.reports.sessions import get_session
 from teamlore.dashboard.pages import Visit, page
 
 PAGE = 30
@@ -23,6 +24,11 @@ def sessions(visit: Visit) -> HttpResponse:
     return visit.show(
         "sessions", sessions=found.results, next_page=visit.next_page(found.next_cursor)
     )
+
+
+@page("GET")
+def session(visit: Visit, id: UUID) -> HttpResponse:
+    return visit.show("session", session=get_session(visit.principal, id))
 
 
 @page("GET")

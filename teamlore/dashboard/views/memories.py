@@ -10,10 +10,19 @@ from memory.models import Origin, Status
 from memory.organising import policies
 from memory.reading import listing
 from memory.recall import RecallRequest, recall
+from memory.text.fields import MAX_CUE_CHARS
 from memory.writing import keeping
 from teamlore.dashboard.pages import Visit, page
 
 PAGE = 30
+HAVINGS = {
+    "unconfirmed": "Unconfirmed",
+    "standing": "Standing",
+    "mirrored": "Mirrored",
+    "paths": "For some paths",
+    "cues": "With cues",
+}
+_FINER = ("origin", "heading", "source", "having")
 
 
 @page("GET")
@@ -25,6 +34,7 @@ def memories(visit: Visit) -> HttpResponse:
         kinds=Kind.values,
         statuses=Status.values,
         origins=Origin.values,
+        havings=HAVINGS,
     )
 
 
@@ -33,6 +43,14 @@ def add(visit: Visit) -> HttpResponse:
     fields = visit.fields("text", "namespace", "kind", "entity") | {"tags": visit.listed("tags")}
     written = writing.remember(visit.principal, writing.NewMemory.parse(fields))
     return visit.done(said_of(written), to=visit.url("memories"))
+
+
+@page("POST")
+def answer(visit: Visit) -> HttpResponse:
+    """The question becomes a cue, so the answer is found for it in whatever words it is given."""
+    cues = [" ".join(one.split())[:MAX_CUE_CHARS] for one in visit.given.getlist("question")]
+    new = writing.NewMemory.parse(visit.fields("text", "namespace") | {"cues": cues})
+    return visit.done(said_of(writing.remember(visit.principal, new)))
 
 
 @page("POST")
@@ -52,7 +70,7 @@ def said_of(written: writing.Written) -> str:
 
 
 def _browse(visit: Visit) -> dict[str, Any]:
-    filters = visit.fields("namespace", "kind", "tag", "status", "origin", "cursor") | {
+    filters = visit.fields("namespace", "kind", "tag", "status", *_FINER, "cursor") | {
         "limit": PAGE
     }
     found = listing.list_memories(visit.principal, listing.MemoryListing.parse(filters))
@@ -66,6 +84,9 @@ def _search(visit: Visit) -> dict[str, Any]:
     request |= {"include_archived": visit.given.get("status") == Status.ARCHIVED}
     request |= {"sources": "sources" in visit.given}
     found = recall(visit.principal, RecallRequest.parse(request | filters))
-    origin = visit.given.get("origin")
-    memories = [one for one in found.results if not origin or one.origin == origin]
+    memories = found.results
+    if finer := visit.fields(*_FINER):
+        ids = [one.id for one in memories]
+        matching = listing.matching(visit.principal, listing.MemoryListing.parse(finer), ids)
+        memories = [one for one in memories if one.id in matching]
     return {"memories": memories, "sources": found.sources, "searched": True}

@@ -54,6 +54,12 @@ def edit(visit: Visit, id: UUID) -> HttpResponse:
     cues, shown = (visit.given.get(name, "").splitlines() for name in ("cues", "cues_shown"))
     if cues != shown:  # Sending them drops the learned ones.
         labels["cues"] = [cue for cue in cues if cue.strip()]
+    if "heading" in visit.given:
+        labels["heading"] = visit.given["heading"]
+    if "paths" in visit.given:
+        labels["paths"] = visit.lines("paths")
+    if standing := visit.given.get("standing"):
+        labels["standing"] = {"yes": True, "no": False}.get(standing)
     change = editing.MemoryEdit.parse(visit.fields("text", "kind", "version") | labels)
     return _changed(visit, id, "Saved", lambda: editing.edit_memory(visit.principal, id, change))
 
@@ -83,7 +89,9 @@ def restore(visit: Visit, id: UUID) -> HttpResponse:
 @page("POST")
 def supersede(visit: Visit, id: UUID) -> HttpResponse:
     old, began = _as_shown(visit, id), timezone.now()
-    kept = old.model_dump(include={"namespace", "kind", "entity", "tags", "cues"})
+    kept = old.model_dump(
+        include={"namespace", "kind", "entity", "tags", "cues", "heading", "paths"}
+    )
     new = writing.NewMemory.parse(visit.fields("text") | kept | {"supersedes": [id]})
     written = writing.remember(visit.principal, new)
     change = timeline.own_change_since(visit.principal, id, began)

@@ -4,6 +4,7 @@ from django.http import HttpResponse, HttpResponseBase
 
 from accounts.base.errors import Invalid
 from ingest import exporting, importing
+from ingest.importing import previews
 from memory.organising import policies
 from teamlore.api.transfer import as_download
 from teamlore.dashboard.pages import Visit, counted, page
@@ -25,13 +26,21 @@ def import_file(visit: Visit) -> HttpResponse:
 
 
 @page("POST")
+def import_previewed(visit: Visit, id: UUID) -> HttpResponse:
+    job = previews.import_previewed(visit.principal, id)
+    return visit.done(f"Importing into {job.namespace}.", to=visit.url("job", id))
+
+
+@page("POST")
 def undo_import(visit: Visit, id: UUID) -> HttpResponse:
     undone = importing.undo_import(visit.principal, id)
     kept = f" {counted(undone.kept)} had been edited or adopted, and stayed." if undone.kept else ""
-    return visit.done(f"Forgot {counted(undone.forgotten)}.{kept}")
+    back = f" Restored {counted(undone.reverted)}." if undone.reverted else ""
+    return visit.done(f"Forgot {counted(undone.forgotten)}.{back}{kept}")
 
 
 @page("GET")
 def export(visit: Visit) -> HttpResponseBase:
-    request = exporting.ExportRequest.parse(visit.fields("namespace", "format"))
+    chosen = visit.fields("namespace", "format", "unsettled", "retired")
+    request = exporting.ExportRequest.parse({"unsettled": "omit"} | chosen)
     return as_download(exporting.export(visit.principal, request))

@@ -231,7 +231,9 @@ def test_the_demo_fills_a_team_with_something_of_every_kind_to_review(http, team
     try:
         home = http.get(re.search(r"http\S+", output.getvalue())[0], follow_redirects=True)
         assert "Most helpful" in home.text
-        for reason in ("new", "pending", "conflict", "stale", "disputed"):
+        assert "Answer this" in home.text
+        assert "shown to" in home.text or "helped" in home.text
+        for reason in ("new", "unconfirmed", "pending", "conflict", "stale", "disputed"):
             assert "All caught up" not in http.get(f"{home.url}review?reason={reason}").text
     finally:
         http.cookies.clear()

@@ -3,10 +3,11 @@ from functools import partial
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from ingest.documents import rereading
 from memory.organising import policies, rearranging
 from memory.strength.curve import HALF_LIFE_DAYS
 from teamlore.dashboard import confirming
-from teamlore.dashboard.pages import Visit, page
+from teamlore.dashboard.pages import Visit, counted, page
 
 
 @page("GET")
@@ -75,6 +76,27 @@ def restore(visit: Visit) -> HttpResponse:
     request = rearranging.OneNamespace.parse(visit.fields("name"))
     rearranging.restore(visit.principal, request, even_if_merged=False)
     return visit.done(f"Restored {request.name}.")
+
+
+@page("GET", "POST")
+def reread(visit: Visit) -> HttpResponse:
+    request = rereading.RereadRequest.parse(visit.fields("name"))
+    preview = rereading.reread(visit.principal, request.model_copy(update={"dry_run": True}))
+    at_stake = (preview.jobs, preview.retired)
+    if visit.request.method == "GET":
+        return visit.show("settings/reread", name=request.name, plan=preview, at_stake=at_stake)
+    visit.require_unchanged(at_stake, "What this would do")
+    done = rereading.reread(visit.principal, request)
+    jobs = counted(done.jobs, "ingest", "ingests")
+    return visit.done(f"Reading {jobs} again, and archived {counted(done.retired)}.")
+
+
+@page("POST")
+def undo_reread(visit: Visit) -> HttpResponse:
+    undone = rereading.undo_reread(visit.principal, rereading.Target.parse(visit.fields("name")))
+    if not (undone.restored or undone.retired):
+        return visit.done("No memory was changed, since no new reading had left any to restore.")
+    return visit.done(f"Restored {counted(undone.restored)}, and archived {undone.retired:,} new.")
 
 
 def _policy(visit: Visit) -> policies.Policy:
