@@ -61,7 +61,7 @@ DATABASES = {
             "keepalives_idle": 10,
             "keepalives_interval": 5,
             "tcp_user_timeout": 30_000,
-            "prepare_threshold": 5,  # Django's own cursors never prepare; `accounts.sql` does.
+            "prepare_threshold": 5,  # Only `accounts.base.sql` prepares, not Django's cursors.
             # With no database configured, a pool would only wait where a plain connection fails.
             "pool": _pool if env.text("DATABASE_URL") else False,
             **_database.get("OPTIONS", {}),
