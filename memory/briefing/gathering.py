@@ -90,7 +90,8 @@ def _standing(found: Survey, memories: Memories) -> Iterator[Item]:
 
 def _fitting(found: Survey, fits: Mapping[int, Fit], memories: Memories) -> Iterator[Item]:
     for engram_id, fit in fits.items():
-        if memory := memories.get(engram_id):
+        memory = memories.get(engram_id)
+        if memory and (fit.score >= RELEVANT or memory.origin != Origin.EXTRACTED):
             is_scoped = engram_id in found.scoped
             yield Item(
                 Group.FITTING,

@@ -88,7 +88,7 @@ _SURVEY = f"""
     (
         SELECT json_object_agg(heading, count ORDER BY first) FROM (
             SELECT heading, count(*), min(id) AS first FROM (
-                SELECT id, heading {_ENGRAMS} AND e.heading <> '' AND NOT e.unconfirmed
+                SELECT id, heading {_ENGRAMS} AND e.heading <> '' AND e.origin <> 'extracted'
                 LIMIT {MAX_FILED}
             ) filed GROUP BY heading
         ) sections

@@ -1,5 +1,7 @@
 """How a memory is shown to a model, in briefings and in tool results."""
 
+import re
+
 from memory.models import Flag
 from memory.reading.records import UNCONFIRMED, Memory
 from memory.text import headings
@@ -10,6 +12,7 @@ BULLET = "▸"
 MAX_PATHS_CHARS = 80
 SUBJECT_WITHIN_CHARS = 300
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _WARNINGS = {
     UNCONFIRMED: "unconfirmed",
     Flag.Reason.CONFLICT: "conflicts with another memory",
@@ -22,7 +25,7 @@ _WARNINGS = {
 def one_line(text: str, limit: int) -> str:
     """Stored text cannot start a line or an item of its own, and so cannot pose as ours."""
     line = " ".join(text[: limit * 4].replace(BULLET, "-").split())
-    line = "".join(character for character in line if character >= " " and character != "\x7f")
+    line = _CONTROL.sub("", line)
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
