@@ -16,6 +16,8 @@ MAX_INFERRED = 30
 MAX_SCOPED = 40
 MAX_COUNTED = 1000
 MAX_FILED = 2000
+FEW_FILED = 12
+"""So few rules are not worth a second call, and are shown like any other memories."""
 CHANGED_WITHIN = timedelta(days=14)
 REINFORCED = 0.55
 """Above what being new and being served can give."""
@@ -26,7 +28,7 @@ _IN_SCOPE = (
 _ENGRAMS = f"FROM memory_engram e WHERE {_IN_SCOPE}"
 # A rule with paths waits for those paths, and one from a file's section for the index.
 _IS_NEWS = """NOT e.pinned AND e.standing IS NOT false AND e.paths = '{{}}'
-    AND (e.origin <> 'imported' OR e.heading = '')"""
+    AND (e.origin <> 'imported' OR e.heading = '' OR (SELECT * FROM few_are_filed))"""
 _EACH_KIND = f"""
     SELECT found.* FROM unnest(%(namespaces)s::bigint[]) n(namespace),
     unnest(%(scope_kinds)s::text[]) k(kind), LATERAL (
@@ -44,7 +46,10 @@ _NEWEST = """
         FROM ({rows}) some_rows
     ) ranked WHERE row_number <= %(per_kind)s
 """
+_FILED = f"SELECT id, heading {_ENGRAMS} AND e.heading <> '' AND e.origin <> 'extracted'"
 _SURVEY = f"""
+    WITH filed AS MATERIALIZED ({_FILED} LIMIT {MAX_FILED}),
+    few_are_filed AS MATERIALIZED (SELECT count(*) <= {FEW_FILED} FROM filed)
     SELECT
     ARRAY(SELECT id {_ENGRAMS} AND e.pinned ORDER BY occurred_at DESC, id LIMIT {MAX_PINNED}),
     ARRAY(SELECT id {_ENGRAMS} AND e.standing AND {{applies}} ORDER BY id + 0 LIMIT {MAX_STATED}),
@@ -87,10 +92,7 @@ _SURVEY = f"""
     (SELECT count(*) FROM (SELECT {_ENGRAMS} LIMIT {MAX_COUNTED}) counted),
     (
         SELECT json_object_agg(heading, count ORDER BY first) FROM (
-            SELECT heading, count(*), min(id) AS first FROM (
-                SELECT id, heading {_ENGRAMS} AND e.heading <> '' AND e.origin <> 'extracted'
-                LIMIT {MAX_FILED}
-            ) filed GROUP BY heading
+            SELECT heading, count(*), min(id) AS first FROM filed GROUP BY heading
         ) sections
     )
 """

@@ -25,7 +25,8 @@ FILE = """# AGENTS.md
 ## Languages
 - Go packages have one doc.go.
 - Migrations under `db/migrate` are reversible.
-"""
+## Glossary
+""" + "".join(f"- Zone {n} is a shelf.\n" for n in range(6))
 BASICS = "▸ Basics: NEVER force-push to main. ▸ Basics: ALWAYS run make lint first."
 
 
@@ -42,8 +43,8 @@ def test_standing_rules_lead_and_the_rest_is_indexed_and_counted(shop):
     assert sorted(found.pop("Standing rules")) == sorted(BASICS)
     assert found == {
         "More, by recall with heading": "▸ Basics (1) ▸ Staging (1): Database (1)"
-        " ▸ Production (1): Database (1) ▸ Languages (2)",
-        "Left out": "▸ 6 memories",
+        " ▸ Production (1): Database (1) ▸ Languages (2) ▸ Glossary (6)",
+        "Left out": "▸ 12 memories",
     }
 
 

@@ -20,6 +20,7 @@ _UNSEEN = regex.compile(
     r"|^[ \t]*+(?:[-*] )?(?P<included>@[\w/.~-]{1,300}\.md)[ \t]*+$",
     regex.MULTILINE,
 )
+_COLOUR = regex.compile(r"\x1b\[[\d;]{0,20}m")
 _INCLUDES = "Files that it includes with @ were not read; import each of them too."
 
 
@@ -42,7 +43,7 @@ def _whole(file: IO[str]) -> str:
         size += len(line)
         if size > MAX_CHARS:
             raise limits.too_large(f"{MAX_CHARS:,} characters of Markdown")
-    return "".join(lines)
+    return _COLOUR.sub("", "\n".join(line.rstrip() for line in lines) + "\n")
 
 
 def _without_unseen(text: str, reading: Reading) -> str:

@@ -141,3 +141,9 @@ def test_nygards_records_are_read_singly_or_as_a_log():
         ("active", "2025-03-04"),
         ("archived", "2025-03-04"),
     ]
+
+
+def test_trailing_spaces_and_a_terminals_colours_make_no_difference():
+    record = MADR.format("accepted")
+    untidy = record.replace("\n", " \n").replace("# Pick a queue", "\x1b[1m# Pick a queue\x1b[0m")
+    assert entries(untidy) == entries(record)
