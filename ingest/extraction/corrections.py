@@ -1,7 +1,7 @@
 """In a conversation, a person's word outweighs the assistant's, and a later word an earlier one."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ingest.extraction.proposals import turns_of
@@ -14,6 +14,7 @@ SAME_SUBJECT_COSINE = 0.5
 RELATED_COSINE = 0.35
 SENTENCES_BACK = 150
 MAX_TALK_SENTENCES = 12
+CLAIMS_COMPARED = 2
 
 _CUES = Cues(
     {
@@ -56,7 +57,7 @@ def taken_back_among(sentences: list[Sentence]) -> set[Sentence]:
             before = turn[:position] if len(turn) <= MAX_TALK_SENTENCES else []
             taken_back.update(_retracted(sentence, [*earlier, *before]))
             if not sentence.is_assistants and not sentence.is_question:
-                taken_back.update(one for one in earlier if _is_overruled(one, sentence))
+                taken_back.update(_overruled(sentence, earlier))
         earlier.extend(turn)
     for (claim, reply), (_, answer) in pairwise(pairwise(turns_of(spoken))):
         if claim[0].is_assistants and answer[0].is_assistants and _has("concession", answer[0]):
@@ -70,19 +71,23 @@ def _retracted(sentence: Sentence, earlier: list[Sentence]) -> Iterator[Sentence
         yield from [one for one in earlier if one.speaker == sentence.speaker][-1:]
     if sentence.is_question or not _has("retraction", sentence):
         return
-    subject = set(terms(sentence.text)) - _RETRACTING_TERMS
+    subject = sentence.terms - _RETRACTING_TERMS
     for one in earlier:
         if one.is_assistants or not sentence.is_assistants:
-            is_named = len(subject.intersection(terms(one.text))) * 2 >= len(subject) > 0
+            is_named = len(subject & one.terms) * 2 >= len(subject) > 0
             if is_named or _cosine(one, sentence) >= SAME_SUBJECT_COSINE:
                 yield one
 
 
-def _is_overruled(claim: Sentence, reply: Sentence) -> bool:
-    if not claim.is_assistants or (cosine := _cosine(claim, reply)) < SAME_SUBJECT_COSINE:
-        return False
-    objects = is_position(reply) or _has("objection", reply)
-    return objects or relate(claim.text, reply.text, cosine) == Relation.CONFLICT
+def _overruled(reply: Sentence, earlier: Iterable[Sentence]) -> Iterator[Sentence]:
+    cosines = {claim: _cosine(claim, reply) for claim in earlier if claim.is_assistants}
+    near = [claim for claim, cosine in cosines.items() if cosine >= SAME_SUBJECT_COSINE]
+    if is_position(reply) or _has("objection", reply):
+        yield from near
+        return
+    for claim in sorted(near, key=cosines.__getitem__)[-CLAIMS_COMPARED:]:
+        if relate(claim.text, reply.text, cosines[claim]) == Relation.CONFLICT:
+            yield claim
 
 
 def _disputed(claims: list[Sentence], reply: list[Sentence]) -> Iterator[Sentence]:

@@ -14,6 +14,7 @@ from ingest.outline import Node, Role, ends_in_code, read_outline
 from memory.text.encoding import Encoding, Vector, get_encoder
 from memory.text.encoding.encoder import unit
 from memory.text.inference.cues import plain_words
+from memory.text.terms import terms
 
 MAX_CONTEXT_CHARS = 2_000
 
@@ -54,6 +55,10 @@ class Sentence:
     @cached_property
     def words(self) -> list[str]:
         return plain_words(self.text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
 
     @cached_property
     def encoding(self) -> Encoding:

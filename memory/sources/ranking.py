@@ -29,7 +29,7 @@ class Question:
 
     @classmethod
     def of(cls, query: str) -> Self:
-        encoding = get_encoder().encode(query)
+        encoding = get_encoder().encode(query, is_query=True)
         return cls(encoding.vector, content_tokens(encoding), term_ids(query)[:MAX_TERMS])
 
 

@@ -23,7 +23,10 @@ UNSPACED_SHARE = 0.25
 """Of its gain, what a reinforcement brings on the same day as the one before."""
 IDLE_DAYS_COUNTED = 7
 UNCONFIRMED_LIFE = 0.25
-"""Of its kind's half-life, what an unconfirmed memory has. Being served gives it no floor."""
+"""Of its kind's half-life, what an unconfirmed memory has. Being served gives it no floor.
+
+What the first extractor made keeps its pace, or an upgrade would archive most of it at once.
+"""
 
 HALF_LIFE_DAYS = {
     Kind.DECISION: 180,

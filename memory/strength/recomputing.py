@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from accounts.base import sql
 from memory.models import Engram
+from memory.models.documents import SENTENCE_EXTRACTOR
 from memory.strength import curve
 
 _LONGEST_MEMORY = timedelta(days=20 * 365)
@@ -29,14 +30,18 @@ _RECOMPUTE = f"""
         %(policies)s::int[]
     ) wanted(id, namespace, today, days, policy)
     JOIN LATERAL (
-        SELECT id, team_id, namespace_id, kind, pinned, unconfirmed, learned_at, mirror_digest
+        SELECT id, team_id, namespace_id, kind, pinned, learned_at, mirror_digest,
+               unconfirmed AND NOT EXISTS (
+                   SELECT FROM memory_document d
+                   WHERE d.id = document_id AND extractor = {SENTENCE_EXTRACTOR} OFFSET 0
+               ) AS fades_sooner
         FROM memory_engram
         WHERE id = wanted.id AND namespace_id + 0 = wanted.namespace OFFSET 0
     ) e ON true
     LEFT JOIN LATERAL (SELECT * FROM memory_strength WHERE engram_id = e.id OFFSET 0) s ON true,
     LATERAL (
         SELECT (%(half_lives)s::jsonb #>> ARRAY[wanted.policy::text, e.kind])::float8
-        * CASE WHEN e.unconfirmed THEN {curve.UNCONFIRMED_LIFE} ELSE 1 END AS days OFFSET 0
+        * CASE WHEN e.fades_sooner THEN {curve.UNCONFIRMED_LIFE} ELSE 1 END AS days OFFSET 0
     ) life,
     LATERAL (
         SELECT coalesce(sum({_trace("day")} * CASE cause
@@ -67,7 +72,7 @@ _RECOMPUTE = f"""
         SELECT round(least(
             CASE WHEN doubt.disputed THEN {curve.DISPUTED_AT_MOST} ELSE 1 END,
             greatest(
-                e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace * (NOT e.unconfirmed)::int,
+                e.pinned::int, {curve.SERVED_AT_LEAST} * served.trace * (NOT e.fades_sooner)::int,
                 {curve.INITIAL} * (e.mirror_digest IS NOT NULL)::int,
                 {curve.INITIAL} * {_trace("e.learned_at::date")} + reinforced.traces
                 + {curve.SERVED} * served.trace

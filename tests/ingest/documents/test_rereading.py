@@ -55,3 +55,12 @@ def test_an_undo_stops_a_reading_that_has_not_run_yet(team, owner, old):
     assert [job["status"] for job in owner.get("/jobs")["results"]] == ["completed"]
     with team.entered():
         assert set(Engram.objects.values_list("text", "status")) == {(one, "active") for one in old}
+
+
+def test_an_upgrade_does_not_hasten_the_fading_of_what_the_first_extractor_made(team, old, clock):
+    kind = old[LESSON]["kind"]
+    saved = team.owner.remember("We chose Kafka because it replays.", kind=kind)
+    clock(days=5)
+    team.owner.remember("The office is in Ghent.")
+    team.maintain()
+    assert team.owner.reread(old[LESSON])["strength"] == team.owner.reread(saved)["strength"] < 0.5
