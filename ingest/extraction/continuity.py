@@ -64,11 +64,7 @@ def _is_telling(sentence: Sentence) -> bool:
         is_generic = _GENERIC_TITLE.fullmatch(sentence.text[:60]) or sentence.text.endswith(":")
         return not is_generic and length > 1 and (length > 3 or not section_of(sentence))
     is_pleasantry = "pleasantry" in PASSING_CUES.find(sentence.words)
-    return length > (5 if is_pleasantry else 2) and not _is_bare_lead_in(sentence)
-
-
-def _is_bare_lead_in(sentence: Sentence) -> bool:
-    return sentence.text.endswith(":") and not _is_under_goal(sentence.node)
+    return length > (5 if is_pleasantry else 2) and not sentence.text.endswith(":")
 
 
 def _shortened(line: str) -> str:

@@ -7,6 +7,7 @@ import regex
 from ingest.extraction.choosing import Choice, choose, is_note, merit
 from ingest.extraction.concepts import Concept, choose_concepts, concept_limit
 from ingest.extraction.continuity import open_items_of, topic_of
+from ingest.extraction.lexicon import usual_tag
 from ingest.extraction.passages import cut_passages
 from ingest.extraction.phrases import Mention
 from ingest.extraction.proposals import is_asserted, is_proposal, rejected_among
@@ -34,7 +35,7 @@ LINKED_SALIENCE = 0.25
 
 _PIECE_OF_CODE = regex.compile(
     r"""^[._@\#~/] | \b\p{Ll}{2,}+\p{Lu} | ^[a-z]++_ | ^(?:Get|Set|Is)\p{Lu} | \p{Lu}\w*+\.\w
-    | \p{Lu}-\d | [(:=<>{}\[\]"→] | /.*[/.]
+    | \p{Lu}-\d | [(:,=<>{}\[\]"→] | /.*[/.]
     | \.(?:go|py|rs|tsx?|jsx|java|kt|swift|rb|cs|cpp|c|h|php|vue|dart|txt)\b""",
     regex.VERBOSE,
 )
@@ -129,7 +130,9 @@ def _is_subject(candidate: Candidate, summary: str) -> bool:
     """In a long text a subject comes up again. A function or a source file is none."""
     label = candidate.mentions[0].label
     recurs = len(candidate.mentions) > 1 or summary.count(label.lower()) > 1
-    return (recurs or len(summary) < LONG_CHARS) and not _PIECE_OF_CODE.search(label)
+    is_keyword = candidate.mentions[0].tokens[0].is_code and bool(usual_tag(label))  # `guard`
+    is_code = is_keyword or _PIECE_OF_CODE.search(label)
+    return (recurs or len(summary) < LONG_CHARS) and not is_code
 
 
 def _statement(choice: Choice, concepts: list[Concept]) -> Statement:
@@ -155,7 +158,7 @@ def _kind(unit: Unit) -> Kind:
         return Kind.DECISION
     if not stated_kind(first.words) and (section := section_of(first)) in Kind.values:
         return Kind(section)
-    kind = Kind.GOTCHA if unit.is_remedy else infer_kind(unit.text, unit.vector)
+    kind = Kind.GOTCHA if unit.names_a_fix else infer_kind(unit.text, unit.vector)
     # The kinds' model knows single statements, and takes most mentions of code for a rule.
     is_unfounded = (
         kind == Kind.CONVENTION and "`" in unit.text and _RULING.isdisjoint(CUES.find(first.words))

@@ -57,6 +57,10 @@ class Unit:
         return frozenset(terms(self.text))
 
     @property
+    def names_a_fix(self) -> bool:
+        return bool(_REMEDY.search(self.text))
+
+    @property
     def is_remedy(self) -> bool:
         """Whether it tells of a fault, and then of what mended it."""
         fault = _FAULT.search(self.text)
