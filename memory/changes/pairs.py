@@ -6,9 +6,10 @@ from django.db.models import Q
 
 from accounts.base import sql
 from memory.graph import meanings
-from memory.models import Engram, Flag
+from memory.models import LIVE, Engram, Flag, Origin
 from memory.search import vectors
 from memory.search.scope import Scope
+from memory.text import headings
 from memory.text.comparison import MIN_COSINE, Relation, relate
 from memory.text.encoding import Vector
 
@@ -16,9 +17,10 @@ NEAREST = 5
 PAIR_REASONS = (Flag.Reason.CONFLICT, Flag.Reason.DUPLICATE)
 
 _KEEP_FROM_PURGE = "SELECT id FROM memory_engram WHERE id = ANY(%s::bigint[]) FOR KEY SHARE"
-_TEXTS = """
+_COMPARED = ("id", "text", "entity", "heading", "paths", "origin")
+_TEXTS = f"""
     SELECT e.* FROM unnest(%s::bigint[]) wanted(id), LATERAL (
-        SELECT id, text, entity || heading <> '' FROM memory_engram WHERE id = wanted.id OFFSET 0
+        SELECT {", ".join(_COMPARED)} FROM memory_engram WHERE id = wanted.id OFFSET 0
     ) e
 """
 
@@ -37,17 +39,47 @@ def compare(engram: Engram, vector: Vector, *, only_older: bool = False) -> Neig
     cosines = {hit.engram_id: hit.cosine for hit in reversed(hits)}
     found = Neighbours()
     rows = sql.fetch(_TEXTS, [sql.array(cosines)]) if cosines else []
-    for other, text, has_subject in sorted(rows, key=lambda row: -cosines[row[0]]):
-        relation = relate(text, engram.text, cosines[other])
-        if relation != Relation.UNRELATED and (has_subject or engram.entity or engram.heading):
-            # Stored vectors cover the entity too, and sharing one makes any two texts look nearer.
-            cosine = float(meanings.vector_of(text) @ meanings.vector_of(engram.text))
-            relation = relate(text, engram.text, cosine)
+    for row in sorted(rows, key=lambda row: -cosines[row[0]]):
+        other = Engram(**dict(zip(_COMPARED, row, strict=True)))
+        relation = judge(other, engram, cosines[other.id])
         if relation == Relation.CONFLICT:
-            found.conflicts.append(other)
+            found.conflicts.append(other.id)
         elif relation != Relation.UNRELATED:
-            found.similar.append(other)
+            found.similar.append(other.id)
     return found
+
+
+def judge(old: Engram, new: Engram, cosine: float) -> Relation:
+    if not _may_share_a_subject(old, new):
+        return Relation.UNRELATED
+    relation = relate(old.text, new.text, cosine)
+    if relation != Relation.UNRELATED and any(one.entity or one.heading for one in (old, new)):
+        # Stored vectors cover the entity too, and sharing one makes any two texts look nearer.
+        cosine = float(meanings.vector_of(old.text) @ meanings.vector_of(new.text))
+        return relate(old.text, new.text, cosine)
+    return relation
+
+
+def _may_share_a_subject(old: Engram, new: Engram) -> bool:
+    """A port under "Staging" and one under "Production" neither conflict nor repeat."""
+    if old.paths and new.paths and set(old.paths).isdisjoint(new.paths):
+        return False
+    # It is enough that one chain of headings is the end of the other.
+    labels = list(zip(*(headings.split(one.heading)[::-1] for one in (old, new)), strict=False))
+    if Origin.EXTRACTED not in (old.origin, new.origin):  # An extracted entity is a guess.
+        labels.append((old.entity, new.entity))
+    return all(not one or not other or one.casefold() == other.casefold() for one, other in labels)
+
+
+def rivals(engram: Engram) -> list[Engram]:
+    """The memories in use with which it has a conflict that nobody has settled."""
+    flags = Flag.objects.filter(reason=Flag.Reason.CONFLICT, settled_at=None)
+    pairs = flags.filter(Q(engram=engram) | Q(other=engram)).values_list("engram_id", "other_id")
+    ids = {one for pair in pairs for one in pair} - {engram.id}
+    if not ids:
+        return []
+    standing = Engram.objects.filter(id__in=ids, namespace_id=engram.namespace_id, status__in=LIVE)
+    return [other for other in standing.order_by("id") if not other.has_expired]
 
 
 def reconsider(engram: Engram, vector: Vector) -> int:

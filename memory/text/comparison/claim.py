@@ -8,11 +8,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from memory.text.caching import cache_words
-from memory.text.comparison import lexicon
+from memory.text.comparison import lexicon, translations
 from memory.text.comparison.equivalence import plain_typography
+from memory.text.languages import language_by_script
 from memory.text.terms import fold, stem
 
 _MAX_WORDS = 120
+_OPENING_CHARS = 600
 _IDEOGRAPHS = r"\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"""
@@ -26,6 +28,8 @@ _TOKEN = re.compile(
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
+        (r"(?<![=>-])(?:>=?|≥) ?(?=v?\d)", " above "),
+        (r"(?<!<)(?:<=?|≤) ?(?=v?\d)", " below "),
         (r"\bcan't", "can not"),
         (r"\bwon't|n't\b", " not"),
         (r"'(?:s|re|ve|ll|d)\b", ""),
@@ -49,6 +53,9 @@ _REWRITES = [
 _REASON = re.compile(
     r"(?<=\w),? (?:because|thanks to|due to|so that)\b[^.;]*|, (?:since|as)\b[^.;]*"
 )
+# The first cell of a table's row, or code before its description.
+_LABEL = re.compile(r"\|[^|]{1,100}(?=\|)|\**`[^`]{1,100}`\**(?=:| [-–—|] )")
+_HIRAGANA = re.compile(r"[\u3040-\u309f]")
 _CLAUSE_BREAKS = lexicon.words("when if that which who because so before after ; .")
 
 
@@ -95,11 +102,13 @@ class Claim:
 @lru_cache(maxsize=16)  # One new text meets several stored ones in a row.
 def read_claim(text: str) -> Claim:
     text = _REASON.sub("", plain_typography(text))  # A reason is no part of what is claimed.
+    text = translations.spell_out(text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     tokens = list(islice(_TOKEN.finditer(text), _MAX_WORDS))
     spellings = [token[0].lower() for token in tokens]
-    verb = _find_verb(spellings)
+    label = _LABEL.match(text)
+    verb = sum(token.start() < label.end() for token in tokens) if label else _find_verb(spellings)
     words, link = [], ""
     for place, (token, spelling) in enumerate(zip(tokens, spellings, strict=True)):
         link = _next_link(link, spelling)
@@ -108,12 +117,16 @@ def read_claim(text: str) -> Claim:
     return Claim(tuple(words))
 
 
+def announces_a_change(text: str) -> bool:
+    return bool(read_claim(text[:_OPENING_CHARS]).of(Role.CHANGE))
+
+
 def _find_verb(spellings: list[str]) -> int:
     """A guess at where the subject ends, good enough without a part-of-speech tagger."""
     if not spellings or spellings[0] in lexicon.OPENERS:
         return 0
     end = next((i for i, word in enumerate(spellings) if word in _CLAUSE_BREAKS), len(spellings))
-    first = 2 if spellings[0] in ("the", "a", "an", "our", "all") else 1
+    first = 2 if spellings[0] in lexicon.ARTICLES else 1
     for is_verb in (lexicon.AUXILIARIES.__contains__, _is_common_verb, _is_inflected):
         for place in range(first, end):
             if is_verb(spellings[place]):
@@ -168,9 +181,11 @@ def _classify_word(word: str) -> tuple[str, Role]:
         return key, Role.QUALITY
     is_light = key in lexicon.LIGHT_VERBS or key in lexicon.LIGHT_NOUNS
     is_filler = is_light or word in lexicon.FILLERS or not word[0].isalpha()
+    is_filler = is_filler or bool(_HIRAGANA.match(word))
     return key, Role.FILLER if is_filler else Role.TERM
 
 
 @cache_words
 def _stem(word: str) -> str:
-    return stem(fold(word))
+    language = language_by_script(word)
+    return fold(stem(word, language)) if language else stem(fold(word))

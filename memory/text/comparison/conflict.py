@@ -1,5 +1,7 @@
 """Decide whether a difference is a change of mind, or a statement about something else."""
 
+from itertools import pairwise
+
 from memory.text.comparison import lexicon
 from memory.text.comparison.claim import Claim, Role, Word
 from memory.text.comparison.difference import Difference
@@ -10,6 +12,7 @@ _SYNONYM_COSINE = 0.93
 _SAME_MATTER_COSINE = 0.7
 _CHOICE_COSINE = 0.6
 _LONGEST_CHOICE = 3
+_OTHER_WORDS_SHARE = 0.4
 
 
 def has_another_subject(diff: Difference) -> bool:
@@ -25,11 +28,43 @@ def has_another_subject(diff: Difference) -> bool:
 
 
 def contradicts(diff: Difference, cosine: float) -> bool:
-    if not diff.shared or has_another_subject(diff):
+    if _moves_house(diff):
+        return True
+    if not diff.shared or has_another_subject(diff) or _says_much_else(diff):
         return False
     if diff.changes_value or diff.reverses or diff.swaps:
         return _is_same_matter(diff, cosine)
     return _announces_replacement(diff) or _replaces_choice(diff, cosine)
+
+
+def _says_much_else(diff: Difference) -> bool:
+    """Among many other differences, a "not" or a number is no sign of disagreement."""
+    if not diff.is_wordy:
+        return False
+    dropped, added = ({word.key for word in side} for side in (diff.dropped, diff.added))
+    if _gives_up(diff):
+        return len(dropped) > diff.shared
+    if diff.changes_value and diff.new.mentions(lexicon.REPLACING) and len(dropped) <= 1:
+        return False  # All that it adds is why or when.
+    return len(dropped) + len(added) > max(_OTHER_WORDS_SHARE * diff.shared, 2)
+
+
+def _gives_up(diff: Difference) -> bool:
+    """Whether the new claim names something of the old as what was replaced or moved away from."""
+    kept = {word.key for word in diff.old.upheld if word.is_name or word.role is Role.VALUE}
+    words = diff.new.words
+    return any(
+        word.key in kept and (word.link == "from" or before.key == "replac")
+        for before, word in pairwise(words)
+    ) and diff.new.mentions(lexicon.REPLACING)
+
+
+def _moves_house(diff: Difference) -> bool:
+    """As in "Lives in Leeds" and "Lives in Bristol", which share no term."""
+    if diff.shared or not (diff.renames and diff.old.mentions(lexicon.PLACED)):
+        return False
+    before, after = _replaced_phrases(diff)
+    return all(word.is_name and word.link in ("in", "at") for word in before + after)
 
 
 def _fills_a_unique_role(diff: Difference) -> bool:
@@ -90,7 +125,7 @@ def _numbers_another_subject(diff: Difference) -> bool:
 
 def _contrasts(diff: Difference) -> bool:
     """Whether a dropped and an added term stand in the same place, or are both names."""
-    if all(any(word.is_name for word in side) for side in (diff.dropped, diff.added)):
+    if diff.renames:
         return True
     return bool(_places(diff.old, diff.dropped) & _places(diff.new, diff.added))
 
@@ -114,7 +149,9 @@ def _replaces_choice(diff: Difference, cosine: float) -> bool:
     """The same thing is said of the same subject, but with another tool, place or owner."""
     if not diff.dropped and not diff.added:
         return False
-    if diff.old.of(Role.NEGATION) or diff.old.mentions(lexicon.OPEN_ENDED):
+    said = {word.key for word in diff.old.words if word.link != "for"}  # A purpose is no verb.
+    is_open = bool(said & lexicon.OPEN_ENDED) and not _fills_a_unique_role(diff)
+    if diff.old.of(Role.NEGATION) or is_open:
         return False  # Two bans, or two things that are supported, can both hold.
     before, after = _replaced_phrases(diff)
     if not (_is_choice(before) and _is_choice(after) and _keeps_order(diff)):

@@ -6,6 +6,8 @@ from memory.text.comparison import lexicon
 from memory.text.comparison.claim import Claim, Role, Word
 from memory.text.comparison.quantities import changes_quantity
 
+_FEW_WORDS = 7
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -20,6 +22,16 @@ class Difference:
     reverses: bool
     """One claim denies the other, by a negation or an opposite."""
     swaps: bool
+
+    @property
+    def is_wordy(self) -> bool:
+        """Longer statements say several things, and share some words and clauses by chance."""
+        return max(len(self.old.content), len(self.new.content)) > _FEW_WORDS
+
+    @property
+    def renames(self) -> bool:
+        """Whether each has a name, or some code, that the other lacks."""
+        return all(any(word.is_name for word in side) for side in (self.dropped, self.added))
 
 
 def compare_claims(old: Claim, new: Claim) -> Difference:
@@ -88,9 +100,14 @@ def _denials(claim: Claim, other: Claim) -> int:
     for place, word in enumerate(claim.words):
         if word.role is Role.NEGATION:
             scope = [w for w in claim.words[place + 1 :] if _can_be_denied(w)][:1]
-            count += is_other_negated or any(
-                topic in topics or topic in lexicon.SWITCHES or topic in lexicon.LIGHT_VERBS
-                for topic in _topics(scope)
+            # With nothing after it, as in "Wir deployen freitags nicht", it denies the whole.
+            count += (
+                is_other_negated
+                or not scope
+                or any(
+                    topic in topics or topic in lexicon.SWITCHES or topic in lexicon.LIGHT_VERBS
+                    for topic in _topics(scope)
+                )
             )
     return count
 

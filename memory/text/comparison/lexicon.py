@@ -1,10 +1,11 @@
 """General English words that signal a negation, a change, a quantity or an opposite."""
 
+from memory.text.comparison import translations
 from memory.text.terms import STOP_WORDS, stem
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def words(*texts: str) -> frozenset[str]:
+    return frozenset(" ".join(texts).split())
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -16,24 +17,38 @@ def _by_first_word(groups: str) -> dict[str, str]:
 
 
 NEGATIONS = words(
-    "not no never nobody nothing none neither cannot non avoid without unless stopped 不 没 禁止"
+    "not no never nobody nothing none neither cannot non avoid without unless stopped",
+    translations.NEGATIONS,
 )
 CHANGE_WORDS = words(
     """
     now anymore instead replaced replaces moved switched migrated changed renamed upgraded
     downgraded raised lowered increased decreased reduced bumped rewritten superseded became
     actually correction extended shortened reverted cut fixed
+    """,
+    translations.CHANGE_WORDS,
+)
+REPLACING = _stems(
+    """
+    replaced moved switched migrated changed upgraded downgraded raised lowered increased decreased
+    reduced bumped extended shortened
     """
 )
 LINKS = words("from to by for in on at with into of as than versus when if")
-AUXILIARIES = words("is are was were has have must should can cannot may will do does")
+AUXILIARIES = words(
+    "is are was were has have must should can cannot may will do does", translations.AUXILIARIES
+)
+ARTICLES = words("the a an our all", translations.ARTICLES)
 # A sentence that starts with one of these has no subject that could tell it from another.
-OPENERS = words("we i you always never do please use prefer avoid run set keep put")
+OPENERS = words(
+    "we i you always never do please use prefer avoid run set keep put", translations.OPENERS
+)
 
 # Words that a rewording swaps freely, so that they say little about what is meant.
 FILLERS = (
     STOP_WORDS
     | LINKS
+    | words(translations.FILLERS, translations.OPENERS, translations.AUXILIARIES)
     | words(
         """
         always every each per must may might shall please note fyi remember currently still only
@@ -52,7 +67,15 @@ LIGHT_VERBS = _stems(
 LIGHT_NOUNS = _stems("value time limit most least interval number")
 
 # With these, one more object or place contradicts nothing.
-OPEN_ENDED = _stems("can may also support available include accept allow call depend need require")
+OPEN_ENDED = _stems(
+    """
+    can may also support available include accept allow call depend need require manage own know
+    like love enjoy visit speak attend met meet bought buy contain cover provide offer expose
+    import emit install add added create review mention see maintain
+    """
+)
+# With these, a thing is in one place at a time.
+PLACED = _stems("live work based located born hosted study")
 # With these, another subject does.
 EXCLUSIVE = _stems("own owner maintain maintainer lead responsible charge default primary")
 RESTRICTIONS = _stems("only just solely")
@@ -112,7 +135,7 @@ QUANTITIES = _by_first_word(
     monday mondays, tuesday tuesdays, wednesday wednesdays,
     thursday thursdays, friday fridays, saturday saturdays, sunday sundays
     """
-)
+) | _by_first_word(translations.QUANTITIES)
 _MILLISECONDS = {
     "millisecond": 1,
     "second": 1_000,

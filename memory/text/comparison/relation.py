@@ -7,6 +7,7 @@ from memory.text.comparison.claim import read_claim
 from memory.text.comparison.conflict import contradicts, has_another_subject
 from memory.text.comparison.difference import Difference, compare_claims
 from memory.text.comparison.equivalence import canonical
+from memory.text.languages import ENGLISH, languages_of
 
 MIN_COSINE = 0.45
 """Texts that are further apart than this are not worth comparing."""
@@ -17,9 +18,12 @@ _REWORDING_COSINE = 0.62
 _OTHER_WORDS_COSINE = 0.7
 _SYNONYMOUS_SUBJECT_COSINE = 0.88
 _MAX_NEW_TERMS_RATIO = 3
+_WORDY_COSINE = 0.75
+_WORDY_NEW_TERMS_RATIO = 0.7
 
 _MAX_CHARS = 600
 _CONTEXT_CHARS = 100
+_NON_LATIN = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff]")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
 
 
@@ -39,7 +43,26 @@ def relate(old: str, new: str, cosine: float) -> Relation:
     diff = compare_claims(*map(read_claim, _differing_parts(old, new)))
     if contradicts(diff, cosine):
         return Relation.CONFLICT
-    return Relation.SIMILAR if _is_rewording(diff, cosine) else Relation.UNRELATED
+    is_similar = _has_the_same_particulars(diff) and _is_rewording(diff, cosine)
+    if is_similar and (diff.is_wordy or not (_is_english(old) and _is_english(new))):
+        is_similar = _shares_most_words(diff, cosine)
+    return Relation.SIMILAR if is_similar else Relation.UNRELATED
+
+
+def _has_the_same_particulars(diff: Difference) -> bool:
+    """No synonym stands for a name or a number."""
+    return not (diff.renames or diff.changes_value)
+
+
+def _shares_most_words(diff: Difference, cosine: float) -> bool:
+    """A model finds long texts on one topic alike, and all texts in a language that it lacks."""
+    dropped, added = (len({word.key for word in side}) for side in (diff.dropped, diff.added))
+    return cosine >= _WORDY_COSINE and max(dropped, added) <= diff.shared * _WORDY_NEW_TERMS_RATIO
+
+
+def _is_english(text: str) -> bool:
+    is_latin = not _NON_LATIN.search(text, 0, _MAX_CHARS)
+    return is_latin and ENGLISH in (languages_of(text) or [ENGLISH])
 
 
 def _is_rewording(diff: Difference, cosine: float) -> bool:
@@ -47,7 +70,7 @@ def _is_rewording(diff: Difference, cosine: float) -> bool:
         # Where all else is worded alike, the subject is the news; otherwise it may be a synonym.
         is_reworded = any(not word.in_subject for word in diff.dropped + diff.added)
         needed = _OTHER_WORDS_COSINE if is_reworded else _SYNONYMOUS_SUBJECT_COSINE
-        return cosine >= needed and not diff.changes_value
+        return cosine >= needed
     if len(diff.dropped) + len(diff.added) > _MAX_NEW_TERMS_RATIO * diff.shared:
         return cosine >= _OTHER_WORDS_COSINE
     has_same_words = not (diff.dropped and diff.added)

@@ -38,6 +38,15 @@ def load(path):
         ("The worker calls the scheduler", "The scheduler calls the worker"),
         ("We use npm for package management", "We use pnpm for package management"),
         ("Copy the folder with cp -r", "Copy the folder with cp -R"),
+        ("Require Node >=20", "Require Node <20"),
+        ("Lives in Leeds", "Lives in Bristol"),
+        ("Wir deployen freitags", "Wir deployen freitags nicht"),
+        ("Backups werden sieben Tage aufbewahrt", "Backups werden vierzehn Tage aufbewahrt"),
+        ("Мы деплоим по пятницам", "Мы не деплоим по пятницам"),
+        ("Nous déployons le vendredi", "Nous ne déployons pas le vendredi"),
+        ("金曜日にデプロイします", "金曜日にデプロイしません"),
+        ("タイムアウトは三十秒です", "タイムアウトは六十秒です"),
+        ("금요일에 배포합니다", "금요일에 배포하지 않습니다"),
         ("部署前必须运行3次迁移", "部署前必须运行5次迁移"),
     ],
 )
@@ -50,6 +59,14 @@ def test_a_changed_value_a_negation_or_a_swap_is_a_conflict(old, new):
     ("old", "new"),
     [
         ("Staging uses PG 15", "Production uses PG 16"),
+        ("The ops team manages Terraform", "The ops team manages PagerDuty"),
+        ("`MAIL_BACKEND`: the class that sends it", "`SMS_BACKEND`: the class that sends it"),
+        ("| `list` | `Vec<T>` |", "| `dict` | `HashMap<K, V>` |"),
+        ("Ошибки оплаты пишем в журнал", "Возвраты занимают пять дней"),
+        (
+            "Run the linter before you push, and never silence a warning without a comment",
+            "Run the linter on generated code too, since the templates drift from the style guide",
+        ),
         ("Tier 1 gets 100 requests", "Tier 2 gets 500 requests"),
         ("The idle timeout is 5 seconds", "The login timeout is 9 seconds"),
     ],
@@ -85,7 +102,7 @@ def test_labelled_pairs_meet_the_targets(path):
     figures = measure(load(path)["pairs"])
     assert figures.wrongly_merged.count == 0
     assert figures.duplicates_found.rate >= 0.8
-    assert figures.contradictions_flagged.rate >= 0.7
+    assert figures.contradictions_flagged.rate >= 0.8
     assert figures.false_conflicts.rate <= 0.15
 
 
