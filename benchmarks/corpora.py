@@ -27,6 +27,10 @@ class Corpus:
     questions: list[Question]
     unanswerable: list[Question] = field(default_factory=list)
 
+    @property
+    def every_question(self) -> list[Question]:
+        return [*self.questions, *self.unanswerable]
+
 
 def locomo(path: Path) -> list[Corpus]:
     return [

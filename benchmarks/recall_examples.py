@@ -103,7 +103,7 @@ class Store:
 
 def collect(corpus: Corpus) -> list[Example]:
     store = Store(corpus.memories)
-    return [store.ask(question) for question in [*corpus.questions, *corpus.unanswerable]]
+    return [store.ask(question) for question in corpus.every_question]
 
 
 def _engram(place: int, memory: dict[str, Any], session_id: int) -> Engram:

@@ -1,4 +1,4 @@
-"""Recall quality through the REST API: python -m benchmarks.recall_quality LOCOMO [TEAM...]"""
+"""Recall quality through REST: python -m benchmarks.recall_quality LOCOMO SOSUM [TEAM...]"""
 
 import argparse
 from pathlib import Path
@@ -31,6 +31,7 @@ def answered(api: Api, corpus: corpora.Corpus, questions: list[corpora.Question]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
+    parser.add_argument("sosum", type=Path)
     parser.add_argument("teams", type=Path, nargs="*", default=corpora.TEAMS)
     arguments = parser.parse_args()
     with running_service() as service:
@@ -39,7 +40,7 @@ def main() -> None:
             ids = api.remember_all(corpus.memories, namespace=corpus.name)
             shares += recall_at(api, corpus, ids, 10, min_score=0)
         print(f"LoCoMo recall@10: {mean(shares):.3f} over {len(shares)} questions")
-        for corpus in map(corpora.team, arguments.teams):
+        for corpus in [corpora.sosum(arguments.sosum, 0), *map(corpora.team, arguments.teams)]:
             ids = api.remember_all(corpus.memories, namespace=corpus.name)
             print(
                 f"{corpus.name} recall@5: {mean(recall_at(api, corpus, ids, 5, min_score=0)):.3f}"

@@ -7,14 +7,19 @@ import numpy as np
 import regex
 
 from memory.recall.query import Query
+from memory.recall.weights import fitted_weights
 from memory.search import statistics
 from memory.search.scope import Scope
 from memory.text.comparison import fingerprint
 from memory.text.encoding import Vector, encode_meanwhile, get_encoder
-from memory.text.forms import Forms
+from memory.text.forms import IN_LANGUAGE, Forms
+from memory.text.languages import ENGLISH, languages_of
 from memory.text.terms import term_id, terms
 
 STOP_WORD_WEIGHT = 0.2
+ODD_MEMORIES = 3
+COGNATES = 0.5
+"""How much an English model makes of another language in Latin script."""
 
 _NON_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
@@ -30,14 +35,21 @@ class Probe:
         self.credits = np.array([[one.get(form, 0) for one in query.forms] for form in forms])
         self.credits.shape = (len(forms), len(query.terms))
         """A row for each of `term_ids`, saying how far it stands for each of the query's terms."""
+        spoken = languages_of(query.wording)
+        self._language = [term_id(IN_LANGUAGE + name) for name in spoken if ENGLISH not in spoken]
         self.statistics = self._count(scope)
         self.rarities = np.array([self._rarity(forms) for forms in query.forms])
         self.fingerprint = fingerprint(query.text)
-        self.legibility = _legibility(query.wording)
+        self.legibility = _legibility(query.wording, self._is_among_its_like())
         """From 0 to 1, how much of the query the model can read."""
 
     def _count(self, scope: Scope) -> statistics.Statistics:
-        return statistics.gather(scope, self.term_ids)
+        return statistics.gather(scope, [*self.term_ids, *self._language])
+
+    def _is_among_its_like(self) -> bool:
+        """Whether it is not English, and more than the odd memory is in its language."""
+        alike = sum(self.statistics.counts[language] for language in self._language)
+        return alike > min(ODD_MEMORIES, self.statistics.passages / 10)
 
     def _rarity(self, forms: Forms) -> float:
         whole = (term_id(form) for form, credit in forms.items() if credit == 1)
@@ -64,14 +76,21 @@ class Probe:
         return np.array([weight_of[word] for word in words], dtype=np.float32)
 
 
-def _legibility(text: str) -> float:
-    """To a model that lacks a script, all texts in it look alike, even nonsense. So try some."""
+def _legibility(text: str, is_among_its_like: bool) -> float:
+    """To a model that lacks a language, all texts in it look alike."""
+    multilingual = fitted_weights().multilingual
+    if multilingual:
+        return 1.0
     foreign = "" if text.isascii() else "".join(_NON_LATIN.findall(text))
     if not foreign:
-        return 1.0
+        return COGNATES if multilingual is False and is_among_its_like else 1.0
+    share = min(len(foreign) / sum(map(str.isalpha, text)), 1)
+    return 1 - share * (1 if multilingual is False else _likeness_to_nonsense(text, foreign))
+
+
+def _likeness_to_nonsense(text: str, foreign: str) -> float:
     words = " ".join(word for word in text.split() if _NON_LATIN.search(word))[:100]
     nonsense = "".join(chr(ord(letter) ^ 3) if letter in foreign else letter for letter in words)
     encoder = get_encoder()
     likeness = float(encoder.encode(words).vector @ encoder.encode(nonsense).vector)
-    share = len(foreign) / sum(map(str.isalpha, text))
-    return 1 - min(share, 1) * float(np.clip((likeness - 0.25) / 0.2, 0, 1))
+    return float(np.clip((likeness - 0.25) / 0.2, 0, 1))

@@ -8,6 +8,7 @@ import regex
 from memory.kinds import Kind
 from memory.recall.dates import Period, find_period
 from memory.text.forms import EXACT, Forms, sought
+from memory.text.languages import ENGLISH, languages_of
 from memory.text.terms import fold, stem, terms
 
 MAX_ALTERNATIVES = 8
@@ -45,6 +46,7 @@ _WORD = regex.compile(r"\w{4,200}", regex.ASCII)
 _CODE_LIKE = regex.compile(
     r"[^_]_[^_]|[A-Za-z]\d{3}|^[a-z]{2,}[A-Z][a-z]|(?:[A-Z][a-z]+){3}|[a-z](?:Error|Exception)$"
 )
+_PROPER_NOUN = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}{2,40}\b")
 _EXACT_TERM = regex.compile(rf"{EXACT}|\w*?\d{{3}}")
 _ASKS_WHEN = regex.compile(
     r"\s*(?:when|how long|(?:what|which) (?:year|month|day|date))\b", regex.I
@@ -62,6 +64,8 @@ class Query:
     subject_terms: tuple[str, ...]
     """The terms that name neither a kind nor a date."""
     identifiers: tuple[str, ...]
+    names: tuple[str, ...]
+    """The terms that are proper nouns of an English query."""
     exact: tuple[str, ...]
     """The terms that are versions, dates, addresses, ports, paths or codes."""
     phrases: tuple[str, ...]
@@ -129,6 +133,7 @@ def _parse_one(text: str, now: datetime) -> Query:
         text=text,
         terms=every_term,
         forms=_bounded([forms.get(term, {term: 1.0}) for term in every_term]),
+        names=tuple(term for term in _names(text) if term in subject_terms),
         exact=tuple(term for term in found if _EXACT_TERM.match(term)),
         subject_terms=subject_terms,
         identifiers=tuple(identifiers),
@@ -138,6 +143,11 @@ def _parse_one(text: str, now: datetime) -> Query:
         period=period,
         asks_when=bool(_ASKS_WHEN.match(text)),
     )
+
+
+def _names(text: str) -> list[str]:
+    is_english = languages_of(text)[:1] == [ENGLISH]
+    return terms(" ".join(_PROPER_NOUN.findall(text[:1000]))) if is_english else []
 
 
 def _bounded(forms: list[Forms]) -> tuple[Forms, ...]:

@@ -30,6 +30,8 @@ class Ranked:
     """The passage that matched best."""
     coverage: float = 0
     """How much of the query it has word for word."""
+    related: bool = False
+    """Whether it would be relevant among few memories."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ def _search(query: Query, asking: Asking) -> list[Ranked]:
             {name: column[row] for name, column in columns.items()},
             part=candidates[row].part,
             coverage=measured["coverage"][row],
+            related=bool(scored.related[row]),
         )
         for engram_id, row in best_rows.items()
     ]

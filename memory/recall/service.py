@@ -1,4 +1,6 @@
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
+from uuid import UUID
 
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -10,6 +12,7 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.access.visibility import readable_documents
+from memory.models import Engram
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.recall import past, sections, standing
@@ -25,7 +28,10 @@ from memory.strength import uses
 from memory.text import fields
 from memory.text.redaction import scrub
 
+Found = dict[int, dict[str, Any]]
+
 MAX_SOURCES = 5
+MAX_RELATED = 3
 SPARE = 3
 """Memories ranked beyond the limit, to take the place of any that their standing lowers."""
 NO_SECTION = "No section has this heading. A briefing names those that there are."
@@ -59,12 +65,15 @@ class Reason(BaseModel):
 
 class Recalled(Memory):
     score: float = Field(description="Under 0.3 is not relevant; from 0.85 it says the same.")
+    only_related: bool = Field(False, description="It is probably no answer.")
+    outdated_by: UUID | None = Field(None, description="A newer memory that says otherwise.")
     excerpt: str | None = Field(None, description="Of a long memory, the passage that matched.")
     explain: list[Reason] | None = None
 
 
 class RecallResults(BaseModel):
     results: list[Recalled]
+    related: list[Recalled] = Field([], description="If none is relevant, those that come close.")
     message: str | None = Field(None, description="Says so when nothing is relevant.")
     sources: list[SourcePassage] | None = Field(None, description="Only if they were asked for.")
 
@@ -83,31 +92,53 @@ def recall(
             return _section(principal, request, scope)
         now = request.as_of or timezone.now()
         asking = Asking(scope, spaces, request.limit + SPARE, now, is_past=bool(request.as_of))
-        lowest = min(request.min_score, RELEVANT)
-        with tracing.stage("recall_rank"):
-            ranked = [one for one in rank(request.query, asking) if one.score >= lowest]
-        if favouring:
-            ranked = favour(favouring, ranked, request.query, asking)
-        with tracing.stage("recall_load"):
-            found = records.load_fields(principal, [one.id for one in ranked])
-        ranked = standing.adjust([one for one in ranked if one.id in found], found)
-        ranked = [one for one in ranked if one.score >= request.min_score][: request.limit]
-        earlier = past.contents_at((one.id for one in ranked), request.as_of)
-        served = [one.id for one in ranked if one.score >= RELEVANT and not request.as_of]
-        weak = [one.id for one in ranked if one.score < RELEVANT]
+        ranked, found = _best(principal, request, asking, favouring)
+        chosen = [one for one in ranked if one.score >= request.min_score][: request.limit]
+        # A caller who asks for more than relevance has no use for less.
+        near = [one for one in ranked if one.related and request.min_score <= RELEVANT]
+        shown = chosen or near[: min(request.limit, MAX_RELATED)]
+        earlier = past.contents_at((one.id for one in shown), request.as_of)
+        served = [one.id for one in shown if one.score >= RELEVANT and not request.as_of]
+        weak = [one.id for one in shown if one.score < RELEVANT]
         sources = _sources(principal, request) if request.sources else None
         uses.record(principal, request.query, scope.namespace_ids, served, weak)
-    results = [
-        Recalled(
-            **found[one.id] | earlier.get(one.id, {}),
-            score=round(one.score, 4),
-            excerpt=_excerpt((found[one.id] | earlier.get(one.id, {}))["text"], one.part),
-            explain=_reasons(one) if request.explain else None,
-        )
-        for one in ranked
-    ]
-    message = None if results else NOTHING_FOUND
-    return RecallResults(results=results, message=message, sources=sources)
+    results = [_recalled(one, found, earlier.get(one.id, {}), request) for one in shown]
+    if chosen:
+        return RecallResults(results=results, sources=sources)
+    return RecallResults(results=[], related=results, message=NOTHING_FOUND, sources=sources)
+
+
+def _best(
+    principal: Principal, request: RecallRequest, asking: Asking, favouring: str | None
+) -> tuple[list[Ranked], Found]:
+    lowest = min(request.min_score, RELEVANT)
+    with tracing.stage("recall_rank"):
+        every = rank(request.query, asking)
+    ranked = [one for one in every if one.score >= lowest]
+    ranked = ranked or [one for one in every if one.related][:MAX_RELATED]
+    if favouring:
+        ranked = favour(favouring, ranked, request.query, asking)
+    with tracing.stage("recall_load"):
+        found = records.load_fields(principal, [one.id for one in ranked])
+    if rivals := standing.unseen_rivals(ranked, found):
+        ids = list(Engram.objects.filter(uuid__in=rivals).values_list("id", flat=True))
+        ranked += [one for one in rank(request.query, replace(asking, also=ids)) if one.id in ids]
+        found |= records.load_fields(principal, [one.id for one in ranked if one.id in ids])
+    return standing.adjust([one for one in ranked if one.id in found], found), found
+
+
+def _recalled(
+    ranked: Ranked, found: Found, earlier: dict[str, Any], request: RecallRequest
+) -> Recalled:
+    memory, newer = found[ranked.id] | earlier, standing.outdated_by(ranked.id, found)
+    return Recalled(
+        **memory,
+        score=round(ranked.score, 4),
+        only_related=ranked.score < RELEVANT,
+        outdated_by=found[newer]["id"] if newer else None,
+        excerpt=_excerpt(memory["text"], ranked.part),
+        explain=_reasons(ranked) if request.explain else None,
+    )
 
 
 def _section(principal: Principal, request: RecallRequest, scope: Scope) -> RecallResults:

@@ -1,4 +1,4 @@
-"""Stage 3: measure each candidate against the query. Every signal is absolute, none a rank."""
+"""Stage 3: measure each candidate against the query. No signal is a rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memory.recall.dates import Period
 from memory.recall.probe import Probe
-from memory.recall.shortlist import Candidate
+from memory.recall.shortlist import BY_VECTOR, Candidate
 from memory.search.bm25 import K1, frequency_factor
 from memory.search.passages import Trait
 from memory.text.caching import cache_words
@@ -19,6 +19,8 @@ from memory.text.terms import fold, terms
 Column = NDArray[np.float64]
 Signals = dict[str, Column]
 
+FEW, MANY = 150, 1000
+"""Passages. Between these sizes, one set of weights gives way to the other."""
 DAY = 86_400
 YEAR = 365.25 * DAY
 _LONG_QUERY_WORDS = 20
@@ -42,6 +44,7 @@ class Matches:
 def measure(probe: Probe, candidates: Sequence[Candidate]) -> Signals:
     matches = _match(probe, candidates)
     signals = _own_signals(probe, candidates, matches) | _hint_signals(probe, candidates, matches)
+    signals |= _crowd_signals(probe, candidates, matches)
     if any(candidate.turn_of for candidate in candidates):
         signals |= _context_signals(probe, candidates, matches)
     return signals
@@ -57,14 +60,35 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
 
     words = len(probe.query.text.split())
     return {
+        "baseline": np.ones(len(candidates)),
         "meaning": as_far_as_legible(np.array([c.cosine for c in candidates]), coverage),
         "tokens": as_far_as_legible(matches.tokens @ matches.token_shares, coverage),
+        "rare_tokens": as_far_as_legible(
+            matches.tokens @ _shares(matches.token_shares**3), coverage
+        ),
         "keywords": frequencies @ matches.term_shares,
         "coverage": coverage,
+        "length": np.log1p(matches.lengths),
         # Two questions are alike just for being questions.
         "cue": np.array([bool(candidate.traits & Trait.CUE) for candidate in candidates]) * 1.0,
         # The more words a query has, the less closely even its answer matches it.
         "query_length": np.full(len(candidates), np.log(np.clip(words, 1, _LONG_QUERY_WORDS))),
+    }
+
+
+def _crowd_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
+    """How many memories there are, and how much of the query the best of them covers."""
+    crowding = np.interp(np.log1p(probe.statistics.passages), np.log([FEW, MANY]), [0, 1])
+    if len(candidates) < BY_VECTOR:  # A filter has left only these.
+        crowding = 0
+    names = [probe.query.terms.index(name) for name in probe.query.names]
+    # A small namespace lacks most names, so there it means little that it lacks the query's.
+    stranger = (probe.rarities[names] > 0.999).any() * min(probe.statistics.passages / FEW, 1)
+    shared = np.minimum(matches.counts, 1) @ probe.rarities
+    return {
+        "crowding": np.full(len(candidates), crowding),
+        "unknown_name": np.full(len(candidates), stranger),
+        "words_known": np.full(len(candidates), np.log1p(shared.max())),
     }
 
 
@@ -113,7 +137,6 @@ def _context_signals(probe: Probe, candidates: Sequence[Candidate], matches: Mat
         "entity": np.array([named[candidate.entity] for candidate in candidates]),
         "told_at_date": _nearness(times, probe.query.period, days_after=7),
         "tells_when": (traits & Trait.TELLS_TIME > 0) * float(probe.query.asks_when),
-        "length": np.log1p(matches.lengths),
     }
 
 

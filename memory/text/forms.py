@@ -19,6 +19,7 @@ Forms = dict[str, float]
 """Each with the share of a match that it earns."""
 
 EXACT = "="
+IN_LANGUAGE = "@"
 PART_OF_A_COMPOUND = 0.5
 _FEW_WORDS = 3
 _SHORTEST_PART = 4
@@ -38,7 +39,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 def indexed(text: str) -> list[str]:
     """The text's terms, and the other forms of its words and exact things."""
     spoken = [name for name in languages.languages_of(text) if name != ENGLISH]
-    found = terms(text)
+    found = terms(text) + [IN_LANGUAGE + name for name in spoken[:1]]
     if spoken or not text.isascii():
         for word in words(text):
             found += _stems(word, spoken)

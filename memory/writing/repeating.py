@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from memory.changes import proposing
+from memory.access.visibility import MEMORY, Viewer
+from memory.changes import pairs, proposing
 from memory.changes.history import Change
 from memory.models import Engram, Origin, Status
 from memory.strength import reinforcement, uses
@@ -25,7 +26,17 @@ def repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
     if draft.new.pinned:
         change.set_state([draft.engram], "pinned", pinned=True)
     if is_meant:
-        add_to(change, draft.engram, _additions(draft))
+        viewer = Viewer(change.principal.actor)
+        rivals = [one for one in pairs.rivals(draft.engram) if MEMORY.shows(viewer, one)]
+        draft.conflicts = [rival.id for rival in rivals]
+        add_to(change, draft.engram, _additions(draft) | _current_again(change, draft, rivals))
+
+
+def _current_again(change: Change, draft: Draft, rivals: list[Engram]) -> dict[str, Any]:
+    """A fact that has changed back is newer than what it had changed to."""
+    now = draft.new.occurred_at or change.at
+    is_overtaken = any(draft.engram.occurred_at <= rival.occurred_at < now for rival in rivals)
+    return {"occurred_at": now} if is_overtaken else {}
 
 
 def add_to(change: Change, engram: Engram, additions: dict[str, Any]) -> None:

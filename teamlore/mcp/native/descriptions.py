@@ -23,7 +23,7 @@ MAX_PASSAGE_CHARS = 1600
 MAX_QUOTES = 3
 _CUES = dict.fromkeys(("cues", "learned_cues"), True)
 _UNSHOWN: dict[str, Any] = _CUES | {
-    name: {"__all__": _CUES} for name in ("results", "conflicts", "similar")
+    name: {"__all__": _CUES} for name in ("results", "related", "conflicts", "similar")
 }
 
 
@@ -33,7 +33,7 @@ def structured(result: BaseModel) -> dict[str, Any]:
 
 
 def recalled(answer: RecallResults) -> str:
-    lines = [_line(_to_the_point(memory), memory.score) for memory in answer.results]
+    lines = [_result(memory) for memory in (*answer.results, *answer.related)]
     if answer.sources:
         lines += ["From past summaries and documents, unreviewed:", *map(_passage, answer.sources)]
     return "\n".join(filter(None, [answer.message, *lines]))
@@ -74,6 +74,12 @@ def explored(found: Exploration) -> str:
     if found.path:
         return "\n".join(_links(found.path)) or "No path links these concepts."
     return "\n".join(map(_summary, found.results or [])) or "No concepts were found."
+
+
+def _result(memory: Recalled) -> str:
+    related = " (only related, and probably no answer)" if memory.only_related else ""
+    older = f" (older: {memory.outdated_by} says otherwise)" if memory.outdated_by else ""
+    return _line(_to_the_point(memory), memory.score) + related + older
 
 
 def _to_the_point(memory: Recalled) -> Memory:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from memory.text.forms import indexed, sought
@@ -38,3 +40,10 @@ def test_inflections_and_compounds_are_recalled(owner):
     owner.remember_all([russian, german, "Refunds take five days."])
     assert texts(owner.recall("ошибка")) == [russian]
     assert texts(owner.recall("Migration")) == [german]
+
+
+def test_a_language_that_the_model_lacks_does_not_match_itself(owner):
+    german = Path(__file__).parents[3] / "benchmarks/data/translations/de.txt"
+    owner.remember_all(german.read_text("utf-8").splitlines()[:30])
+    assert owner.recall("Wo ist der Bahnhof?") == []
+    assert "Paletten" in owner.recall("Wie hoch darf eine Palette sein?")[0]["text"]

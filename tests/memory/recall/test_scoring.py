@@ -1,5 +1,6 @@
 import pytest
 
+from memory.recall import signals
 from tests.support import TestTeam, texts
 
 
@@ -77,7 +78,22 @@ def test_quality_on_an_invented_team(http, devteam):
         relevant = {text_of[one] for one in query["relevant"]}
         found += len(relevant.intersection(texts(results))) / min(len(relevant), 5)
         answered += results[0]["score"] >= 0.3
+    owner.remember("Payroll exports are delivered over SFTP.")
+    assert owner.recall("Which courier delivers to Norway?") == []
     silent = sum(not owner.recall(query["query"]) for query in devteam["unanswerable"])
     assert found / len(devteam["queries"]) >= 0.80
     assert answered / len(devteam["queries"]) >= 0.92
     assert silent / len(devteam["unanswerable"]) >= 0.82
+
+
+def test_among_many_memories_a_loose_match_is_only_related(owner, monkeypatch):
+    owner.remember_all([f"Room {number} seats {number * 3} people." for number in range(20)])
+    memory = owner.remember("Payroll exports are delivered over SFTP.")
+    query = "How are invoices sent to the bank, by FTP?"
+    assert [one["only_related"] for one in owner.recall(query)] == [False]
+    monkeypatch.setattr(signals, "FEW", 5)
+    monkeypatch.setattr(signals, "MANY", 20)
+    answer = owner.post("/recall", query=query)
+    assert (answer["results"], texts(answer["related"])) == ([], [memory["text"]])
+    assert "only related" in owner.call_tool("recall", {"query": query}).content[0].text
+    assert texts(owner.recall("how are payroll exports delivered?")) == [memory["text"]]
