@@ -16,7 +16,7 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 
 _CALLER = "t.id, p.requests_a_minute, m.role, u.id, u.email, c.namespaces"
 _KEY = f"""
-    SELECT c.id, c.name, c.scope, c.expires_at, c.revoked_at, c.last_used_at, {_CALLER}
+    SELECT c.id, c.name, c.scope, c.expires_at, c.revoked_at, c.last_used_at, c.subject, {_CALLER}
     FROM accounts_apikey c
     JOIN accounts_team t ON t.id = c.team_id AND t.deleted_at IS NULL
     JOIN accounts_plan p ON p.name = t.plan
@@ -67,12 +67,13 @@ def _principal_of_key(secret: str) -> Principal:
     rows = sql.fetch(_KEY, [keys.digest_of(secret)])
     if not rows:
         raise Unauthenticated("This API key is not known; check that it was copied whole.")
-    key_id, name, scope, expires, revoked, used, *caller = rows[0]
+    key_id, name, scope, expires, revoked, used, subject, *caller = rows[0]
     if revoked or (expires and expires <= timezone.now()):
         ended = "was revoked" if revoked else "has expired"
         raise Unauthenticated(f"This API key {ended}; make a new one.")
     _note_use(ApiKey, key_id, used)
-    return _principal(caller, Scope(scope), client=name, via="key", key_id=key_id, ends_at=expires)
+    key = {"key_id": key_id, "ends_at": expires, "subject": subject, "is_bound": bool(subject)}
+    return _principal(caller, Scope(scope), client=name, via="key", **key)
 
 
 def _principal_of_token(secret: str, resource: str | None) -> Principal:

@@ -20,6 +20,7 @@ class Identity(BaseModel):
         description="Those that it is limited to. Null allows all."
     )
     namespace: str | None = Field(description="The one that the header Teamlore-Namespace names.")
+    subject: str | None = Field(None, description="The end user that this call is for.")
 
 
 class Call(NamedTuple):
@@ -36,6 +37,7 @@ def identify(principal: Principal) -> Identity:
         scope=max(principal.scopes, key=list(Scope).index),
         namespaces=None if allowed is None else sorted(allowed),
         namespace=principal.home_namespace,
+        subject=principal.subject or None,
     )
 
 

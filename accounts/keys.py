@@ -18,6 +18,7 @@ from accounts.base.paging import Results
 from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
 from accounts.namespace_names import PRIVATE, NamespaceName
 from accounts.principal import Principal, Scope
+from accounts.subject_names import SubjectName
 from accounts.tenancy import enter_team
 
 PREFIX = "tl_"
@@ -28,6 +29,7 @@ class NewKey(Input):
     name: Annotated[str, *label(100)]
     service: bool = Field(False, description="Belongs to the team, and has no private space.")
     scope: Scope = Scope.WRITE
+    subject: SubjectName | None = Field(None, description="Binds it to one end user.")
     namespaces: Annotated[list[NamespaceName], Field(min_length=1, max_length=100)] | None = None
     expires_at: Instant | None = None
 
@@ -46,6 +48,7 @@ class KeyDetails(BaseModel):
     user: str | None = Field(description="An email address; null for a service key.")
     scope: Scope
     namespaces: list[str] | None = Field(description="Null allows all.")
+    subject: str | None = None
     state: Literal["active", "expired", "revoked"]
     created_at: datetime
     expires_at: datetime | None
@@ -73,6 +76,7 @@ def create_key(principal: Principal, new: NewKey) -> IssuedKey:
         name=new.name,
         scope=new.scope,
         namespaces=new.namespaces,
+        subject=new.subject or "",
         expires_at=new.expires_at,
     )
     return _issue(principal, key, "key.created")
@@ -137,6 +141,7 @@ def follow_rename(team_id: int, old: str, new: str) -> None:
 
 def require_manager(principal: Principal) -> None:
     """A viewer has keys too, but manages them in person, not through a key that only reads."""
+    principal.require_unbound("manage credentials")
     if principal.via == "token":
         raise Forbidden("A connected client cannot manage credentials; use the dashboard.")
     if principal.via == "key":
@@ -171,6 +176,12 @@ def _check_new_key(principal: Principal, new: NewKey) -> None:
     principal.require(new.scope, f"make a key with the {new.scope} scope", field="scope")
     if new.service:
         principal.require(Scope.ADMIN, "make a service key", field="service")
+    if new.subject and (new.scope == Scope.ADMIN or PRIVATE in (new.namespaces or [])):
+        raise Invalid(
+            f"A subject's key has neither the admin scope nor {PRIVATE}.", field="subject"
+        )
+    if new.subject:  # It may erase that subject.
+        principal.require(Scope.ADMIN, "bind a key to a subject", field="subject")
     _check_limits(principal, new.scope, new, is_service=new.service)
 
 
@@ -224,4 +235,5 @@ def _find(principal: Principal, key_id: UUID) -> ApiKey:
 
 def _details(key: ApiKey) -> KeyDetails:
     stored = {name: getattr(key, name) for name in KeyDetails.model_fields.keys() - {"user"}}
+    stored["subject"] = key.subject or None
     return KeyDetails(**stored, user=key.membership.user.email if key.membership else None)

@@ -1,6 +1,6 @@
 """Who is calling, and what they may do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -64,11 +64,29 @@ class Principal:
     ends_at: datetime | None = None
     """When the credential expires."""
     requests_a_minute: int | None = None
+    subject: str = ""
+    """The end user that this call is for. Without one it reaches no subject's data."""
+    is_bound: bool = False
+    """Whether the key itself is for that subject. It then changes nothing that is shared."""
+    with_shared: bool = True
 
     @classmethod
     def operator(cls, team_id: int) -> "Principal":
         """The service itself, in a command or a scheduled task."""
         return cls(team_id, frozenset(Scope), client="teamlore")
+
+    def about(self, subject: str | None) -> "Principal":
+        """The same caller, in a call that names this subject. None changes nothing."""
+        if subject is None or subject == self.subject:
+            return self
+        if self.subject:
+            what = "key is bound to" if self.is_bound else "call is for"
+            raise Forbidden(f"This {what} another subject.", field="subject")
+        return replace(self, subject=subject)
+
+    def alone(self) -> "Principal":
+        """In a call for a subject, without what its namespaces share."""
+        return replace(self, with_shared=not self.subject)
 
     @property
     def actor(self) -> str:
@@ -100,6 +118,10 @@ class Principal:
                 f"To {action} you need the {scope} scope, from both your key and your role.",
                 field=field,
             )
+
+    def require_unbound(self, action: str) -> None:
+        if self.is_bound:
+            raise Forbidden(f"A key that is bound to a subject cannot {action}.")
 
     def require_oversight(self, action: str) -> None:
         self.require(Scope.ADMIN, action)

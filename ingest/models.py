@@ -34,6 +34,9 @@ class Job(TenantModel):
     document = models.OneToOneField(Document, models.CASCADE, related_name="job")
     status = models.CharField(max_length=20, choices=JobStatus)
     needs_approval = models.BooleanField(default=False)
+    vetoed = models.BooleanField(
+        default=False, db_default=False, help_text="An admin cancelled it, so only one starts it."
+    )
     rereading = models.ForeignKey(
         Rereading, models.SET_NULL, null=True, related_name="jobs", db_index=False
     )

@@ -48,6 +48,9 @@ ROUTES = {
     "POST import": (WRITE, [{"text": "{word}"}]),
     "GET mirrors": (READ,),
     "GET export": (READ,),
+    "GET subjects": (ADMIN,),
+    "GET subjects/{subject}/export": (READ,),
+    "DELETE subjects/{subject}": (ADMIN,),
     "GET concepts": (READ,),
     "GET concepts/{concept}": (READ,),
     "GET concepts/{concept}/neighbours": (READ,),
@@ -113,6 +116,10 @@ PAGES = {
     "POST memories/{memory}/purge": (ADMIN,),
     "GET concepts": (READ,),
     "GET concepts/{concept}": (READ,),
+    "GET subjects": (ADMIN,),
+    "GET subjects/memories?subject={subject}": (ADMIN,),
+    "GET subjects/export?subject={subject}": (READ,),
+    "POST subjects/erase": (ADMIN, {"subject": "{subject}", "confirm": "{subject}"}),
     "GET sessions": (READ,),
     "GET sessions/{session}": (READ,),
     "GET jobs": (READ,),
@@ -182,6 +189,10 @@ class Things:
     @cached_property
     def memory(self):
         return self.owner.remember(self.word)["id"]
+
+    @cached_property
+    def subject(self):
+        return self.owner.remember(self.word, subject=self.word)["subject"]
 
     @cached_property
     def rival(self):

@@ -19,6 +19,7 @@ class ApiKey(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     scope = models.CharField(max_length=10, choices=Scope)
     namespaces = ArrayField(models.TextField(), null=True, help_text="Null allows all.")
+    subject = models.TextField(default="", db_default="", help_text="An end user, if it is bound.")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)

@@ -19,6 +19,7 @@ from ingest.documents import transcripts
 from ingest.interchange.texts import MAX_TEXT, looks_binary
 from memory.text import fields
 from memory.text.redaction import Redaction, scrub
+from memory.text.subjects import OptionalSubject
 
 MAX_TRANSCRIPT = 15_000_000
 """Most of a transcript on disk is tool output. What is left of it must be within `MAX_TEXT`."""
@@ -55,6 +56,7 @@ class NewIngest(Input):
         None, description="A conversation, instead of text."
     )
     namespace: NamespaceName | None = None
+    subject: OptionalSubject = None
     ontology: fields.Name | None = Field(None, description="A label; by default the client's name.")
     filename: fields.Source = ""
     session: fields.SessionKey | None = Field(

@@ -27,10 +27,14 @@ def submit(
     principal: Principal, new: NewIngest, approval: Approval, *, force: bool = False
 ) -> Submitted:
     """Here a text is a duplicate only within its ontology."""
+    principal = principal.about(new.subject)
     with enter_team(principal.team_id):
         submitted = submitting.submit(principal, new, restart=False)
         job = _find(principal, submitted.id)
-        if submitted.duplicate:
+        if job.vetoed:  # Neither force nor another ontology gets round an admin.
+            if job.status in control.STOPPED:
+                control.restart(principal, job)
+        elif submitted.duplicate:
             twin = None if force else _same_in_ontology(principal, job, new)
             job = twin or _repeat(principal, job, new)
             submitted.duplicate = twin is not None
@@ -60,6 +64,8 @@ def delete(principal: Principal, job_id: UUID, *, force: bool) -> None:
     principal.require(Scope.WRITE, "delete a job")
     with enter_team(principal.team_id):
         job = _find(principal, job_id)
+        if job.vetoed:
+            principal.require(Scope.ADMIN, "delete a job that an admin cancelled")
         if job.document.actor != principal.actor:
             principal.require(Scope.ADMIN, "delete someone else's job")
         if reports.import_of(job):
@@ -99,7 +105,8 @@ def _repeat(principal: Principal, job: Job, new: NewIngest) -> Job:
 
 
 def _waits_for(job: Job, principal: Principal) -> bool:
-    return job.status == JobStatus.AWAITING_APPROVAL and job.document.actor == principal.actor
+    is_own = job.document.actor == principal.actor and not job.vetoed
+    return is_own and job.status == JobStatus.AWAITING_APPROVAL
 
 
 def _set_waiting(job: Job, waiting: bool) -> None:

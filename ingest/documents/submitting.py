@@ -30,6 +30,7 @@ class Submitted(reports.JobReport):
 
 def submit(principal: Principal, new: NewIngest, *, restart: bool = True) -> Submitted:
     principal.require(Scope.WRITE, "ingest a text")
+    principal = principal.about(new.subject)
     new, redactions = cleaned(new)
     digest = _digest(new.text or "")
     with enter_team(principal.team_id):
@@ -43,7 +44,7 @@ def submit(principal: Principal, new: NewIngest, *, restart: bool = True) -> Sub
         if job is None:
             job = create_job(principal, space, new, digest)
         elif restart and job.status in control.STOPPED:
-            control.start(job)
+            control.restart(principal, job)
         report = reports.report(principal, job)
     return Submitted(**dict(report), duplicate=duplicate, redactions=redactions)
 

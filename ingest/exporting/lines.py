@@ -83,6 +83,8 @@ def _placed(reach: Reach, rows: list[Any]) -> Iterator[tuple[Any, dict[str, Any]
     sign = _signer(rows)
     for row in rows:
         place = {"id": row.uuid, "namespace": reach.names[row.namespace_id]}
+        if subject := reach.spaces[row.namespace_id].subject:
+            place["subject"] = subject
         yield row, place | {"by": sign(row), "own": row.actor == reach.principal.actor}
 
 

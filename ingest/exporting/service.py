@@ -1,15 +1,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.utils import timezone
 from django.utils.text import slugify
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from accounts import audit
+from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.models import Team
 from accounts.namespace_names import EVERY, NamespaceOrEvery
@@ -18,11 +19,21 @@ from accounts.tenancy import enter_team
 from ingest.exporting import lines, rules, spreadsheet
 from ingest.exporting.layout import Layout, Section
 from ingest.interchange.reach import Reach
+from memory.text.subjects import OptionalSubject
 
 
 class ExportRequest(Input):
     namespace: NamespaceOrEvery | None = Field(None, description="By default, all that you read.")
+    subject: OptionalSubject = None
     format: Literal["jsonl", "markdown", "csv"] = "jsonl"
+    subjects: bool = Field(False, description="Every subject's data too. For admins.")
+
+    @model_validator(mode="after")
+    def _check_subjects(self) -> Self:
+        if self.subjects and (self.subject or self.format != "jsonl"):
+            raise Invalid("It takes the format jsonl, and no single subject.", field="subjects")
+        return self
+
     unsettled: rules.Unsettled = Field(
         "include", description="For Markdown: rules that are unreviewed or in conflict."
     )
@@ -42,9 +53,9 @@ class Export:
 def export(principal: Principal, request: ExportRequest) -> Export:
     """What there is now is listed at once. Each part then reads its rows in its own transaction."""
     principal.require(Scope.READ, "export")
-    name = request.namespace or EVERY
+    principal, name = principal.about(request.subject), request.namespace or EVERY
     with enter_team(principal.team_id):
-        reach = Reach(principal, name)
+        reach = Reach(principal, name, subjects=request.subjects)
         layout = _layout(request, reach)
         # What refers to others is listed first, so that all that it refers to is listed too.
         listed = [(section, _ids(section, reach)) for section in layout.sections[::-1]][::-1]
@@ -78,7 +89,7 @@ def _parts(
         for start in range(0, len(ids), section.page):
             page = ids[start : start + section.page].tolist()
             with enter_team(first.principal.team_id):
-                reach = Reach(first.principal, first.name)
+                reach = Reach(first.principal, first.name, subjects=first.subjects)
                 rows = section.rows(reach).in_bulk(page)
                 part = section.write(reach, [rows[one] for one in page if one in rows])
             result.done += len(page)

@@ -34,6 +34,20 @@ def cut_from_imports(
         imported.save(update_fields=["counts"])
 
 
+def drop_subject(principal: Principal) -> int:
+    """Its rows in the imports of many subjects. Their graph rows name none, so all those go, and
+    a worker links the other memories instead."""
+    rows = ImportRow.objects.filter(team_id=principal.team_id, data__isnull=False)
+    own = rows.filter(data__subject=principal.subject)
+    owners, count = set(own.values_list("owner_id", flat=True)), own.count()
+    graph = rows.filter(owner__in=owners, type__in=["concept", "mention", "edge", "flag"])
+    for imported in Import.objects.filter(pk__in=owners).order_by("pk"):
+        for row in (own | graph).filter(owner=imported).iterator():
+            _replace(imported, row, None)
+        imported.save(update_fields=["counts"])
+    return count
+
+
 def drop_old_dry_runs(team_id: int) -> None:
     with enter_team(team_id):
         Document.objects.filter(
@@ -45,6 +59,10 @@ def _within_reach(principal: Principal, private: bool) -> QuerySet[ImportRow]:
     """A private purge does not cut into the team's rows. Those of the graph name no namespace."""
     rows = ImportRow.objects.filter(team_id=principal.team_id, data__isnull=False)
     own = Q(owner__job__document__actor=principal.actor)
+    if subject := principal.subject:
+        return rows.filter(
+            Q(data__subject=subject) | Q(owner__job__document__namespace__subject=subject)
+        )
     if private:
         return rows.filter(own, namespace__in=[PRIVATE, ""])
     if principal.allowed_namespaces is not None:

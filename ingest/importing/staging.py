@@ -190,6 +190,12 @@ def _identifying(memory: records.MemoryRecord) -> dict[str, int | None]:
     """Events recur, and a file may hold a statement both as it was retired and as it stands."""
     text = fingerprint(memory.text)
     may_merge = memory.status in LIVE and memory.kind != Kind.EPISODE and memory.events is None
-    parts = [memory.namespace, str(text), memory.entity.casefold(), memory.heading.casefold()]
+    parts = [
+        memory.namespace,
+        memory.subject or "",
+        str(text),
+        memory.entity.casefold(),
+        memory.heading.casefold(),
+    ]
     parts += sorted(memory.paths)
     return {"fingerprint": text, "identity": term_id("\n".join(parts)) if may_merge else None}

@@ -24,6 +24,7 @@ from memory.access import namespaces, quota
 from memory.models import Document
 from memory.text import fields, globs
 from memory.text.redaction import scrub
+from memory.text.subjects import OptionalSubject
 
 _INSERT = """
     INSERT INTO ingest_importrow (
@@ -38,6 +39,7 @@ _INSERT = """
 
 
 class ImportOptions(Input):
+    subject: OptionalSubject = None
     namespace: NamespaceName | None = Field(
         None, description="Where it all goes. By default, where the file says, or else default."
     )
@@ -59,6 +61,7 @@ def submit_import(
     """Reads the whole file, and leaves its rows to a worker. A file that is no use is refused."""
     principal.require(Scope.WRITE, "import a file")
     options, _ = scrub(options)
+    principal = principal.about(options.subject).alone()
     destination = namespaces.destination(principal, options.namespace)
     if options.sync:
         place = {"namespace": destination, "filename": globs.tidy(options.filename)}
@@ -67,7 +70,8 @@ def submit_import(
         namespaces.readable(principal, [destination], field="namespace")
         quota.require_room(principal.team_id, 0 if options.dry_run or options.sync else 1)
     reading = formats.Reading(
-        options.filename, has_private=principal.user_id is not None and not options.namespace
+        options.filename,
+        has_private=principal.user_id is not None and not (options.namespace or principal.subject),
     )
     staging = Staging(Dates(options.date_order), options.namespace, destination, options.sync)
     with tempfile.TemporaryFile() as batches:

@@ -2,6 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
+from accounts.base import sql
 from accounts.principal import Principal
 from memory.access import namespaces
 from memory.access.visibility import Sight, shown_flag
@@ -9,13 +10,15 @@ from memory.models import Derivation, Document, Edge, Engram, Flag, Namespace
 
 
 class Reach(Sight):
-    def __init__(self, principal: Principal, name: str) -> None:
-        spaces = namespaces.readable(principal, [name], field="namespace")
+    def __init__(self, principal: Principal, name: str, *, subjects: bool = False) -> None:
+        spaces = namespaces.readable(principal.alone(), [name], field="namespace")
+        if subjects:
+            spaces += namespaces.of_every_subject(principal, spaces)
         super().__init__(principal, spaces, reviewing=True)
-        self.name = name
+        self.name, self.subjects = name, subjects
 
     def namespaces(self) -> QuerySet[Namespace]:
-        return Namespace.objects.filter(id__in=self.names)
+        return Namespace.objects.filter(sql.among("id", self.spaces), subject="")
 
     def documents(self) -> QuerySet[Document]:
         """An import's job has a document too, but with nothing in it."""

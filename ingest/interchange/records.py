@@ -14,6 +14,7 @@ from memory.models import Flag, Namespace, Origin, Reinforcement, Status
 from memory.models.documents import LESSON_EXTRACTOR, SENTENCE_EXTRACTOR
 from memory.organising.policies import Policy
 from memory.text import fields
+from memory.text.subjects import OptionalSubject
 from memory.text.terms import term_id
 
 FORMAT = "teamlore"
@@ -73,6 +74,7 @@ class Record(Input):
 
 
 class Placed(Record):
+    subject: OptionalSubject = None
     namespace: NamespaceName
     by: Signature | None = Field(None, description="The client and person that wrote it there.")
     own: bool = Field(True, description="Whether that was whoever made the export.")

@@ -38,7 +38,7 @@ def approve_job(principal: Principal, job_id: UUID) -> reports.JobReport:
             job.document.approved = True
             job.document.save(update_fields=["approved"])
         else:
-            job.needs_approval = False
+            job.needs_approval = job.vetoed = False
             start(job)
         return reports.report(principal, job)
 
@@ -47,6 +47,7 @@ def cancel_job(principal: Principal, job_id: UUID) -> reports.JobReport:
     """The chunks that were done stay done, and a retry goes on from there."""
     with enter_team(principal.team_id):
         job = lock(principal, job_id, UNFINISHED, "cancelled")
+        job.vetoed |= job.document.actor != principal.actor
         finish(job, JobStatus.CANCELLED)
         return reports.report(principal, job)
 
@@ -56,15 +57,21 @@ def retry_job(principal: Principal, job_id: UUID) -> reports.JobReport:
         job = lock(principal, job_id, STOPPED, "retried")
         if (imported := reports.import_of(job)) and imported.undone_at:
             raise Conflict("This import was undone; send the file again.", field="id")
-        start(job)
+        restart(principal, job)
         return reports.report(principal, job)
 
 
+def restart(principal: Principal, job: Job) -> None:
+    job.vetoed &= Scope.ADMIN not in principal.scopes
+    start(job)
+
+
 def start(job: Job) -> None:
-    job.status = JobStatus.AWAITING_APPROVAL if job.needs_approval else JobStatus.QUEUED
+    waits = job.needs_approval or job.vetoed
+    job.status = JobStatus.AWAITING_APPROVAL if waits else JobStatus.QUEUED
     job.error, job.finished_at = "", None
     job.save()
-    if not job.needs_approval:
+    if not waits:
         queue.enqueue(job)
 
 

@@ -1,7 +1,7 @@
 """A job as callers see it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -39,6 +39,7 @@ class JobSummary(BaseModel):
     progress: float = Field(description="From 0 to 1, by chunk.")
     error: str | None
     namespace: str
+    subject: str | None = None
     ontology: str
     filename: str
     session: str | None
@@ -87,7 +88,26 @@ class JobPage(Page[JobSummary]):
 
 def get_job(principal: Principal, job_id: UUID) -> JobReport:
     with enter_team(principal.team_id):
-        return report(principal, find(visible_jobs(principal), job_id))
+        return _progress_only(principal, job_id) or report(
+            principal, find(visible_jobs(principal), job_id)
+        )
+
+
+def _progress_only(principal: Principal, job_id: UUID) -> JobReport | None:
+    """Its sender may follow a subject's job without naming the subject, but sees none of it."""
+    sent = Job.objects.filter(
+        document__uuid=job_id, document__actor=principal.actor, document__key_id=principal.key_id
+    )
+    job = None if principal.subject else sent.exclude(document__namespace__subject="").first()
+    if job is None:
+        return None
+    notes = ["This job is a subject's. Give the subject to see what it holds."]
+    blank: dict[str, Any] = {"subject": None, "session": None, "notes": notes}
+    blank |= dict.fromkeys(("filename", "ontology", "topic"), "")
+    empty: dict[str, Any] = {
+        name: [] for name in ("concepts", "memories", "open_items", "left_out")
+    }
+    return JobReport(**dict(summary(job)) | blank | empty, imported=None)
 
 
 def get_summary(principal: Principal, job_id: UUID) -> JobSummary:
@@ -111,7 +131,7 @@ def list_jobs(principal: Principal, listing: JobListing) -> JobPage:
 
 
 def visible_jobs(principal: Principal, namespace: str = EVERY) -> QuerySet[Job]:
-    sight = Sight.of(principal, [namespace], reviewing=True, field="namespace")
+    sight = Sight.of(principal.alone(), [namespace], reviewing=True, field="namespace")
     jobs = Job.objects.filter(sight.document("document__"))
     return jobs.select_related("document__namespace", "document__session", "imported")
 
@@ -137,6 +157,7 @@ def summary(job: Job) -> JobSummary:
         progress=round(job.steps_done / job.steps, 4),
         error=job.error or None,
         namespace=imported.namespace if imported and is_dry_run else document.namespace.name,
+        subject=document.namespace.subject or None,
         ontology=document.ontology,
         filename=document.filename,
         session=document.session.key if document.session else None,

@@ -9,18 +9,16 @@ from django.utils import timezone
 
 from accounts import setbacks
 from accounts.models import Team
-from accounts.tenancy import enter_team
 from ingest.importing import erasure
 from ingest.workers import consolidation, indexing
 from memory.lifecycle import decay, generality, runs, upkeep
-from memory.models import Namespace
 from memory.search import reembedding
 from memory.strength import uses
 
 EVERY = timedelta(hours=1)
 TEAMS_PER_MINUTE = 500
 
-_IN_NAMESPACES = {"decay": decay.run, "consolidation": consolidation.run, "upkeep": upkeep.run}
+_IN_NAMESPACES = {"decay": decay.run, "consolidation": consolidation.run}
 _TIDYING = {
     "dry_runs": erasure.drop_old_dry_runs,
     "tidying": upkeep.tidy_team,
@@ -54,10 +52,9 @@ def maintain(team_id: int) -> None:
         attempt("removal", partial(upkeep.remove_team, team_id))
         return
     run("strengthening", partial(uses.apply, team_id))
-    with enter_team(team_id):
-        namespace_ids = list(Namespace.objects.filter(deleted_at=None).values_list("id", flat=True))
     for task, work in _IN_NAMESPACES.items():
-        run(task, partial(work, team_id, namespace_ids))
+        run(task, partial(work, team_id, runs.worth_visiting(team_id, task)))
+    run("upkeep", partial(upkeep.run, team_id))
     for stage, tidy in _TIDYING.items():
         attempt(stage, partial(tidy, team_id))
 

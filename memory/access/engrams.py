@@ -19,6 +19,7 @@ def find(principal: Principal, memory_id: UUID, *, lock: bool = False) -> Engram
 def to_change(principal: Principal) -> QuerySet[Engram]:
     """Rows that are read from this are locked. First any merge or move ends, so none is missed."""
     namespaces.hold_still(principal.team_id)
+    namespaces.touch(principal)
     return locked(visible(principal))
 
 
@@ -27,6 +28,8 @@ def lock(principal: Principal, memory_ids: Sequence[UUID], *, field: str = "id")
     principal.require(Scope.WRITE, "change a memory")
     engrams = all_of(to_change(principal), memory_ids, field)
     for engram in engrams:
+        if not engram.namespace.subject:
+            principal.require_unbound("change a shared memory")
         if engram.pinned:
             require_pinning(principal, engram.namespace, "change a pinned team memory", field)
     return engrams
@@ -42,7 +45,7 @@ def require_pinning(
     principal: Principal, namespace: Namespace | namespaces.Space, action: str, field: str
 ) -> None:
     """Pinned rules lead every teammate's briefing, so outside `@me` they are the admins'."""
-    if not namespace.is_private:
+    if not namespace.is_personal:
         principal.require(Scope.ADMIN, action, field=field)
 
 
@@ -50,5 +53,6 @@ def all_of(engrams: QuerySet[Engram], memory_ids: Sequence[UUID], field: str) ->
     found = {engram.uuid: engram for engram in engrams.filter(uuid__in=memory_ids)}
     for memory_id in memory_ids:
         if memory_id not in found:
-            raise NotFound(f"There is no memory {memory_id}.", field=field)
+            hint = "For a subject's memory, give the subject."
+            raise NotFound(f"There is no memory {memory_id}. {hint}", field=field)
     return [found[memory_id] for memory_id in dict.fromkeys(memory_ids)]

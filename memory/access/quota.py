@@ -10,6 +10,7 @@ from uuid import UUID
 from accounts.base import locks, sql
 from accounts.base.errors import QuotaFull
 from accounts.models import Team
+from accounts.plans import quotas
 from accounts.tenancy import enter_team
 from memory.models import Engram, Status
 
@@ -49,5 +50,8 @@ def stored(team_id: int) -> int:
 def recount(team_id: int) -> None:
     with enter_team(team_id):
         newest = Engram.objects.order_by("-uuid").values_list("uuid", flat=True).first()
+        is_limited = quotas.of_team(team_id).memories is not None
+        if not is_limited and Team.objects.filter(id=team_id, counted_through=newest).exists():
+            return  # Nothing is new, and no write is judged by the count.
         count = stored(team_id)
     Team.objects.filter(id=team_id).update(memories_counted=count, counted_through=newest)

@@ -2,7 +2,8 @@
 
 A caller sees a row if both hold:
 
-1. It lies in a namespace that they may read (`namespaces.readable`).
+1. It lies in a namespace that they may read (`namespaces.readable`). A subject's part of a
+   namespace is among those only in a call that names the subject.
 2. It has been approved, or it is their own, or they are an admin who is reviewing.
 
 A passage is seen with its document, a mention with its memory or document, and a session while
@@ -76,7 +77,8 @@ class Sight:
         self, principal: Principal, spaces: Iterable[namespaces.Space], *, reviewing: bool
     ) -> None:
         self.principal = principal
-        self.names = {space.id: space.name for space in spaces}
+        self.spaces = {space.id: space for space in spaces}
+        self.names = {one: space.name for one, space in self.spaces.items()}
         self.viewer = Viewer.of(principal, reviewing=reviewing)
 
     @classmethod
@@ -103,7 +105,9 @@ class Sight:
     def sessions(self) -> QuerySet[Session]:
         unapproved = Exists(Document.objects.filter(session=OuterRef("pk"), approved=False))
         held = Exists(Engram.objects.filter(session=OuterRef("pk"), held=True))
-        return Session.objects.filter(self._within(""), self.viewer.sees(~unapproved & ~held))
+        sessions = Session.objects.filter(self._within(""), self.viewer.sees(~unapproved & ~held))
+        subject = self.principal.subject  # What the team is working on is no end user's business.
+        return sessions.filter(namespace__subject=subject) if subject else sessions
 
     def engram(self, path: str = "") -> Q:
         return self._within(path) & MEMORY.q(self.viewer, path)
@@ -117,7 +121,7 @@ class Sight:
 
     def _within(self, path: str) -> Q:
         team = {} if path else {"team_id": self.principal.team_id}
-        return Q(sql.among(f"{path}namespace_id", self.names), **team)
+        return Q(sql.among(f"{path}namespace_id", self.spaces), **team)
 
 
 def visible(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.base import sql
 from accounts.principal import Principal
 from memory.access.namespaces import Space
 from memory.access.visibility import Sight
@@ -69,11 +68,7 @@ def recent_sessions(principal: Principal, spaces: Sequence[Space], limit: int) -
 
 def _last_session(principal: Principal, spaces: Sequence[Space]) -> Session | None:
     """A session that has only been opened, as the present one may be, has nothing to tell."""
-    own = Session.objects.filter(
-        sql.among("namespace_id", [space.id for space in spaces]),
-        team_id=principal.team_id,
-        actor=principal.actor,
-    )
+    own = Sight(principal, spaces, reviewing=False).sessions().filter(actor=principal.actor)
     return own.exclude(length=0, summary="", open_items=[]).order_by("-active_at").first()
 
 

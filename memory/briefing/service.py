@@ -24,6 +24,7 @@ from memory.search.scope import Scope
 from memory.strength import uses
 from memory.text import fields
 from memory.text.redaction import scrub
+from memory.text.subjects import OptionalSubject
 
 NOTHING_YET = "No memories yet."
 NOTHING_MORE = "No other memories apply here."
@@ -35,6 +36,7 @@ MOST_FOR_INDEX = 0.2
 class BriefingRequest(Workplace):
     task: fields.Text | None = Field(None, description="What you are about to do.")
     namespaces: NamespaceNames | None = None
+    subject: OptionalSubject = None
     mode: Literal["summary", "full"] = Field("summary", description="full adds ids and dates.")
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000), fields.Number] | None = None
 
@@ -73,6 +75,7 @@ def brief(principal: Principal, request: BriefingRequest) -> Briefing:
 def explain(principal: Principal, request: BriefingRequest) -> Explained:
     """The briefing, with why each line is there."""
     request, _ = scrub(request)
+    principal = principal.about(request.subject)
     layout = LAYOUTS[request.mode]
     budget = Budget(request.max_tokens, count_tokens) if request.max_tokens else layout.budget
     with enter_team(principal.team_id):

@@ -27,6 +27,8 @@ def give_feedback(principal: Principal, memory_id: UUID, feedback: Feedback) -> 
     principal.require(Scope.WRITE, "give feedback")
     with enter_team(principal.team_id), Change(principal, feedback.signal) as change:
         engram = access.find(principal, memory_id, lock=True)
+        if not engram.namespace.subject:
+            principal.require_unbound("give feedback on a shared memory")
         counted = None
         if feedback.signal == "wrong":
             _dispute(change, engram)

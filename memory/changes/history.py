@@ -86,6 +86,8 @@ class Change:
         after: Mapping[str, Any] | None = None,
         action: str | None = None,
     ) -> None:
+        if self.principal.is_bound and not engram.namespace.subject:
+            self.principal.require_unbound("change a shared memory")
         self._events.append(
             Event(
                 change=self.id,

@@ -24,7 +24,7 @@ def needs_approval(principal: Principal, engram: Engram) -> bool:
 
 def is_guarded(principal: Principal, engram: Engram) -> bool:
     """Whether an admin has pinned or approved it, and this caller may not overrule that."""
-    if Scope.ADMIN in principal.scopes or engram.namespace.is_private:
+    if Scope.ADMIN in principal.scopes or engram.namespace.is_personal:
         return False
     return engram.pinned or needs_approval(principal, engram)
 

@@ -49,7 +49,7 @@ def undo(principal: Principal, change_id: UUID, action: str = "undone") -> Undon
 
 def _require_right(principal: Principal, engram: Engram, events: list[Event]) -> None:
     principal.require(Scope.WRITE, "undo a change")
-    if engram.namespace.is_private:
+    if engram.namespace.is_personal:
         return
     own = all(
         event.user_id == principal.user_id and (event.user_id or event.key_id == principal.key_id)

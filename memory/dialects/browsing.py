@@ -98,7 +98,9 @@ def project_and_common(principal: Principal, project: str, separators: Sequence[
 
 
 def _scope(principal: Principal, selection: Selection) -> Scope:
-    return selection.scope(principal, namespaces.readable_ids(principal, selection.namespaces))
+    return selection.scope(
+        principal, namespaces.readable_ids(principal.about(selection.subject), selection.namespaces)
+    )
 
 
 def _fetch(query: str, scope: Scope, **values: Any) -> list[Any]:

@@ -62,7 +62,7 @@ def remember_labelled(principal: Principal, new: NewMemory) -> Written:
         # It may be pinned for the team, or just changed, or full. It is stored all the same.
         with suppress(Forbidden, Conflict, Invalid):
             edit = editing.MemoryEdit.parse(gaps | {"version": written.version})
-            edited = editing.edit_memory(principal, written.id, edit)
+            edited = editing.edit_memory(principal.about(new.subject), written.id, edit)
             return written.model_copy(update=edited.model_dump(include=set(gaps)))
     return written
 

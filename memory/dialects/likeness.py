@@ -15,7 +15,9 @@ _PASSAGES_PER_MEMORY = 3
 def most_alike(principal: Principal, search: Search) -> list[tuple[Memory, float]]:
     vector = get_encoder().encode(search.query).vector
     with enter_team(principal.team_id):
-        scope = search.scope(principal, namespaces.readable_ids(principal, search.namespaces))
+        scope = search.scope(
+            principal, namespaces.readable_ids(principal.about(search.subject), search.namespaces)
+        )
         hits = vectors.nearest(scope, vector, search.limit * _PASSAGES_PER_MEMORY)
         cosines = {hit.engram_id: min(hit.cosine, 1) for hit in reversed(hits)}
         nearest = sorted(cosines, key=lambda one: -cosines[one])[: search.limit]

@@ -30,7 +30,6 @@ _CONDITIONS = {
     "begun_by": "coalesce(e.metadata ->> 'valid_from', '') <= (%(begun_by)s::date)::text",
     "pinned": "e.pinned = %(pinned)s",
     "unarchived": "(e.status <> 'archived') = %(unarchived)s",
-    "session": "(SELECT key FROM memory_session WHERE id = e.session_id) = %(session)s",
 }
 _SHARES_TERMS = """(
     SELECT count(DISTINCT term) FROM memory_posting
@@ -86,7 +85,6 @@ class Selection(Filters):
     begun_by: date | None = None
     pinned: bool | None = None
     unarchived: bool | None = None
-    session: str | None = None
     filed_under: fields.Name | None = None
     """Its entity, or for a memory with none its namespace's name."""
     any_word_of: fields.Text | None = None

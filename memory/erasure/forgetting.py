@@ -21,6 +21,7 @@ from memory.models import Engram, Namespace, Status
 from memory.reading import records
 from memory.reading.records import Memory
 from memory.text import fields
+from memory.text.subjects import OptionalSubject
 
 SAMPLE = 20
 BATCH = 2000
@@ -41,6 +42,7 @@ class Forgetting(Input):
     """The filters combine."""
 
     namespace: NamespaceOrEvery | None = Field(None, description='"*" with no other filter is all.')
+    subject: OptionalSubject = None
     kind: Kind | None = None
     tag: fields.Tag | None = None
     entity: fields.Name | None = None
@@ -81,6 +83,7 @@ def forget_many(principal: Principal, request: Forgetting) -> Forgotten:
     principal.require(Scope.WRITE, "forget memories")
     if not request.model_fields_set - {"confirm"}:
         raise Invalid('Give a filter, or "*" to mean every namespace.', field="namespace")
+    principal = principal.about(request.subject).alone()
     with enter_team(principal.team_id):
         namespaces.hold_still(principal.team_id)
         matching = _matching(principal, request)
@@ -127,6 +130,8 @@ def _forgettable(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[En
 
 
 def _own(principal: Principal, engrams: QuerySet[Engram]) -> QuerySet[Engram]:
+    if principal.subject:  # Whichever of the application's keys wrote them.
+        return engrams.filter(namespace__subject=principal.subject)
     approved = Q(reviewed=True) | Q(held=False, namespace__review=Namespace.Review.FIRST)
     adopted = Q(pinned=True) | approved
     return engrams.filter(Q(namespace__owner__isnull=False) | ~adopted, actor=principal.actor)

@@ -1,10 +1,9 @@
 """Purge memories: remove their text from everywhere that it reached. This is final."""
 
-import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
-from http import HTTPStatus
 from itertools import chain
 from operator import or_
 from uuid import UUID
@@ -23,6 +22,7 @@ from memory.access import namespaces
 from memory.changes import cues
 from memory.changes.history import Change, bury, taken_back
 from memory.erasure import sources, survivors
+from memory.erasure.replies import blank, replies_about
 from memory.erasure.signals import erasing
 from memory.erasure.traces import (
     UNMISTAKABLE_WORDS,
@@ -32,12 +32,21 @@ from memory.erasure.traces import (
     sentences_of,
 )
 from memory.graph.queue import lock_graph, remove_mentions
-from memory.models import Derivation, Document, Engram, Flag, Mention, Namespace, Use, Version
+from memory.models import (
+    Derivation,
+    Document,
+    Engram,
+    Flag,
+    Mention,
+    Namespace,
+    Origin,
+    Use,
+    Version,
+)
 from memory.text import fields
 from memory.text.comparison import fingerprint
 
 MAX_REPORTED = 100
-_GONE_REPLY = json.dumps({"detail": "This request was carried out, and its result since purged."})
 
 
 class Purge(Input):
@@ -54,21 +63,18 @@ class Purged(BaseModel):
 def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purged:
     with enter_team(principal.team_id):
         principal.require(Scope.WRITE, "purge a memory")
-        if not access.find(principal, memory_id).namespace.is_private:
+        home = access.find(principal, memory_id).namespace
+        if not (home.is_private or (home.subject and principal.is_bound)):
             principal.require(Scope.ADMIN, "purge a team memory")
         # Alone, so that nothing commits a trace behind the search for them.
         namespaces.hold_still(principal.team_id, to_reorganise=not request.dry_run)
+        principal = replace(principal, subject=home.subject).alone()
         [engram] = access.lock(principal, [memory_id])
         reach, texts = _reach(principal, engram), _texts_of([engram])
         sentences, codes = sentences_of(texts), codes_of(texts)
         others = Engram.objects.filter(namespace__in=reach).exclude(id=engram.id)
         copies = _holding(_derived(others), Traces(sentences, whole_below=math.inf))
         staying = others.exclude(id__in=[copy.id for copy in copies])
-        # A short heading such as "Never do these" gives nothing away, and its rules need it.
-        lead_ins = Traces(filter(is_unmistakable, sentences))
-        if not request.dry_run:
-            survivors.cut_from_headings(staying, lead_ins)
-        holders = survivors.holders(staying, Traces(sentences | codes))
         if not request.dry_run:
             # A code that other memories use is the team's vocabulary, and stays.
             traces = Traces(sentences | (codes - _in_use(staying, codes)), UNMISTAKABLE_WORDS)
@@ -76,13 +82,24 @@ def purge_memory(principal: Principal, memory_id: UUID, request: Purge) -> Purge
             affected = sources.cut_from_documents(within, traces)
             _announce(principal, engram, texts, traces)
             _erase(principal, [engram, *copies], traces, {document.id for document in affected})
-            survivors.cut_from_versions(_derived(staying), traces, "text")
-            _drop_learned_cues(staying, traces)
+            _cut_from_survivors(staying, sentences, traces)
             audit.record(principal, "memory.purged", memory_id)
+        holders = survivors.holders(staying, Traces(sentences | codes))
     return Purged(
         purged=[one.uuid for one in [engram, *copies]],
         still_mentioned_in=sorted(set(chain(*holders.values())))[:MAX_REPORTED],
     )
+
+
+def _cut_from_survivors(engrams: QuerySet[Engram], sentences: set[str], traces: Traces) -> None:
+    """Only what the service itself copied into them."""
+    survivors.cut_from_labels(_derived(engrams), traces, survivors.LABELS)
+    survivors.cut_from_versions(_derived(engrams), traces, ["text"])
+    # An import makes a lead-in the heading of its rules. A short one such as "Never do these"
+    # gives nothing away, and they need it.
+    lead_ins = Traces(filter(is_unmistakable, sentences))
+    survivors.cut_from_labels(engrams.filter(origin=Origin.IMPORTED), lead_ins, ["heading"])
+    _drop_learned_cues(engrams, traces)
 
 
 def _in_use(engrams: QuerySet[Engram], codes: set[str]) -> set[str]:
@@ -100,7 +117,9 @@ def _reach(principal: Principal, engram: Engram) -> list[int]:
     """A private purge must not cut into what the team has. A deleted namespace may come back."""
     if engram.namespace.is_private:
         return [engram.namespace_id]
-    deleted = Namespace.objects.filter(owner=None).exclude(deleted_at=None)
+    deleted = Namespace.objects.filter(owner=None, subject=principal.subject).exclude(
+        deleted_at=None
+    )
     if principal.allowed_namespaces is not None:
         deleted = deleted.filter(name__in=principal.allowed_namespaces)
     return [*namespaces.readable_ids(principal, [EVERY]), *deleted.values_list("id", flat=True)]
@@ -127,7 +146,7 @@ def purge_on_schedule(namespace: Namespace, engrams: list[Engram], *, may_return
     for document in sources.cut_from_documents(within, traces):
         sources.drop_quotations(document, traces)
     innocent = taken_back(engrams)
-    _delete(principal, engrams, [] if may_return else [e for e in engrams if e.id not in innocent])
+    delete(principal, engrams, [] if may_return else [e for e in engrams if e.id not in innocent])
 
 
 def _erase(
@@ -138,14 +157,16 @@ def _erase(
     whose = Q(user_id=principal.user_id) if engrams[0].namespace.is_private else Q()
     purged = [engram.id for engram in engrams]
     served = Q(engram_ids__overlap=purged) | Q(weak_ids__overlap=purged)
-    queries = Use.objects.filter(whose, traces.maybe_in("query")).values_list("id", "query")
+    askers = Q(subject=principal.subject) if principal.subject else whose
+    queries = Use.objects.filter(askers, traces.maybe_in("query")).values_list("id", "query")
     quoting = [one for one, query in queries.iterator() if traces.in_text(query)]
-    Use.objects.filter(whose, served | Q(id__in=quoting)).update(query="")
+    Use.objects.filter(askers, served | Q(id__in=quoting)).update(query="")
     named = [Q(body__contains=str(engram.uuid)) for engram in engrams]
-    replies = StoredReply.objects.filter(whose, reduce(or_, named, traces.maybe_in("body")))
+    replies = replies_about(principal.subject) if principal.subject else StoredReply.objects.all()
+    replies = replies.filter(whose, reduce(or_, named, traces.maybe_in("body")))
     ids = [reply.id for reply in replies.iterator() if _quotes(reply.body, engrams, traces)]
-    replies.filter(id__in=ids).update(status=HTTPStatus.GONE, body=_GONE_REPLY)
-    _delete(principal, engrams, for_good=engrams)
+    blank(replies.filter(id__in=ids))
+    delete(principal, engrams, for_good=engrams)
 
 
 def _quotes(body: str, engrams: Sequence[Engram], traces: Traces) -> bool:
@@ -153,7 +174,7 @@ def _quotes(body: str, engrams: Sequence[Engram], traces: Traces) -> bool:
     return traces.in_text(unescaped) or any(str(engram.uuid) in body for engram in engrams)
 
 
-def _delete(principal: Principal, engrams: list[Engram], for_good: list[Engram]) -> None:
+def delete(principal: Principal, engrams: list[Engram], for_good: list[Engram]) -> None:
     """Versions, flags, postings and vectors go with the row. Those `for_good` never return."""
     place = {engram.id: engram.namespace_id for engram in for_good}
     earlier = Version.objects.filter(engram__in=for_good).values_list("engram_id", "content__text")

@@ -1,20 +1,21 @@
 """The traces of a purged memory in those that stay."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memory import access
 from memory.erasure.traces import Traces, strings_in
-from memory.models import Engram, Flag, Origin, Version
+from memory.models import Engram, Flag, Version
 from memory.search import index
 
-FIELDS = ("text", "heading", "entity", "source", "tags", "cues", "metadata")
+LABELS = ("heading", "entity", "source", "tags", "metadata")
+FIELDS = ("text", "cues", *LABELS)
 
 
 def holders(engrams: QuerySet[Engram], traces: Traces) -> dict[str, list[UUID]]:
@@ -26,27 +27,32 @@ def holders(engrams: QuerySet[Engram], traces: Traces) -> dict[str, list[UUID]]:
     return dict(found)
 
 
-def cut_from_headings(engrams: QuerySet[Engram], traces: Traces) -> None:
-    """An import copies a lead-in into the heading of every rule under it."""
-    imported = engrams.filter(origin=Origin.IMPORTED)
-    rows = imported.filter(traces.maybe_in("heading")).values_list("id", "heading")
-    ids = [one for one, heading in rows if traces.in_text(heading)]
+def cut_from_labels(engrams: QuerySet[Engram], traces: Traces, fields: Sequence[str]) -> None:
+    """For fields that were copied in from the text around a memory, and from its versions too."""
+    rows = engrams.filter(_maybe_in(traces, fields)).values_list("id", *fields)
+    ids = [row[0] for row in rows.iterator() if any(map(traces.in_text, strings_in(row)))]
     for engram in access.locked(Engram.objects.filter(id__in=ids)):
-        engram.heading = traces.cut_from(engram.heading)
-        engram.save(update_fields=["heading"])
+        for field in fields:
+            setattr(engram, field, traces.cut_from_json(getattr(engram, field)))
+        engram.save(update_fields=fields)
         index.replace(engram)
-    cut_from_versions(imported, traces, "heading")
+    cut_from_versions(engrams, traces, fields)
 
 
-def cut_from_versions(engrams: QuerySet[Engram], traces: Traces, field: str) -> None:
-    for version in Version.objects.filter(traces.maybe_in(f"content__{field}"), engram__in=engrams):
-        if (rest := traces.cut_from(version.content[field])) != version.content[field]:
-            version.content[field] = rest
-            version.save(update_fields=["content"])
+def cut_from_versions(engrams: QuerySet[Engram], traces: Traces, fields: Sequence[str]) -> None:
+    suspect = Version.objects.filter(traces.maybe_in("content", is_json=True), engram__in=engrams)
+    for version in suspect.iterator():
+        rest = version.content | {one: traces.cut_from_json(version.content[one]) for one in fields}
+        if rest != version.content:
+            Version.objects.filter(id=version.id).update(content=rest)
+
+
+def _maybe_in(traces: Traces, fields: Sequence[str]) -> Q:
+    return reduce(or_, (traces.maybe_in(one, is_json=one == "metadata") for one in fields))
 
 
 def _suspects(engrams: QuerySet[Engram], traces: Traces) -> Iterator[tuple[Any, ...]]:
-    anywhere = reduce(or_, (traces.maybe_in(one, is_json=one == "metadata") for one in FIELDS))
+    anywhere = _maybe_in(traces, FIELDS)
     yield from engrams.filter(anywhere).order_by("id").values_list("uuid", *FIELDS).iterator()
     versions = Version.objects.filter(traces.maybe_in("content", is_json=True), engram__in=engrams)
     yield from versions.values_list("engram__uuid", "content").iterator()

@@ -13,6 +13,7 @@ from memory.access.visibility import readable_mentions
 from memory.graph import concepts, walking
 from memory.models import Mention
 from memory.text import fields
+from memory.text.subjects import OptionalSubject
 
 SAME_ENOUGH = 0.6
 
@@ -23,6 +24,7 @@ class ExploreRequest(walking.NeighbourRequest):
     to: fields.Name | None = Field(None, description="Another concept: the path to it.")
     ontology: fields.Name | None = None
     namespaces: NamespaceNames | None = None
+    subject: OptionalSubject = None
 
 
 class Exploration(BaseModel):
@@ -36,7 +38,7 @@ def explore(principal: Principal, request: ExploreRequest) -> Exploration:
     if request.to and not request.concept:
         raise Invalid("A path needs a start; give concept as well as to.", field="concept")
     with enter_team(principal.team_id):
-        mentions = readable_mentions(principal, request.namespaces)
+        mentions = readable_mentions(principal.about(request.subject), request.namespaces)
         if request.concept:
             return _from_concept(mentions, resolve(mentions, request.concept, "concept"), request)
         if request.ontology:

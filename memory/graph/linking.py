@@ -34,7 +34,10 @@ _NEAREST_IN_OTHER_ONTOLOGIES = f"""
         WHERE team_id = %(team)s AND namespace_id = n.id
         ORDER BY epoch DESC LIMIT {RELATED_WINDOW}
     ) m
-    WHERE n.team_id = %(team)s AND (n.owner_id IS NULL OR n.id = %(namespace)s)
+    WHERE n.id = ANY(ARRAY(
+        SELECT id FROM memory_namespace
+        WHERE team_id = %(team)s AND subject = '' AND deleted_at IS NULL AND owner_id IS NULL
+    ) || %(namespace)s::bigint)
     AND m.model = %(model)s AND m.ontology <> %(ontology)s AND m.concept_id <> %(concept)s
     AND NOT m.is_alias
     ORDER BY bit_count(m.meaning # %(meaning)s::varbit) LIMIT 20

@@ -30,10 +30,10 @@ USES_KEPT = timedelta(days=30)
 BATCH = 500
 
 
-def run(team_id: int, namespace_ids: Sequence[int]) -> Done:
+def run(team_id: int) -> Done:
     """Only namespaces in which something is due are visited."""
     with enter_team(team_id):
-        due = Namespace.objects.in_bulk(_with_something_due(team_id).intersection(namespace_ids))
+        due = Namespace.objects.filter(deleted_at=None).in_bulk(_with_something_due(team_id))
     rows = setbacks.Rows("upkeep", team_id)
     return {
         one: done
@@ -47,14 +47,19 @@ def _with_something_due(team_id: int) -> set[int]:
     expired = Q(status=Status.ACTIVE, expires_at__lte=now)
     forgotten = Q(status=Status.FORGOTTEN, retired_at__lt=now - UNDO_PERIOD)
     kept_from = Value(now) - F("namespace__retention_days") * timedelta(days=1)
-    retaining = Q(namespace__retention_days__gt=0)
     due: list[QuerySet[Any]] = [
-        Engram.objects.filter(expired | forgotten),
+        Engram.objects.filter(expired),
+        Engram.objects.filter(forgotten),
         Session.objects.filter(ended_at=None, active_at__lt=now - IDLE_SESSION),
-        Engram.objects.filter(retaining, recorded_at__lt=kept_from, pinned=False),
-        Document.objects.filter(retaining, created_at__lt=kept_from),
-        Session.objects.filter(retaining, active_at__lt=kept_from),
     ]
+    shared = Namespace.objects.filter(team_id=team_id, subject="", deleted_at=None)
+    if shared.filter(retention_days__gt=0).exists():
+        retaining = Q(namespace__retention_days__gt=0)
+        due += [
+            Engram.objects.filter(retaining, recorded_at__lt=kept_from, pinned=False),
+            Document.objects.filter(retaining, created_at__lt=kept_from),
+            Session.objects.filter(retaining, active_at__lt=kept_from),
+        ]
     ids = (rows.filter(team_id=team_id).values_list("namespace_id", flat=True) for rows in due)
     return {one for each in ids for one in each.distinct()}
 
@@ -108,7 +113,7 @@ def _left_behind(team_id: int, cutoff: datetime) -> list[Namespace]:
     departures = AuditEntry.objects.filter(action=members.DEPARTED, at__gte=cutoff)
     lately = [int(user_id) for user_id in departures.values_list("target", flat=True)]
     present = Membership.objects.filter(team_id=team_id).values("user_id")
-    private = Namespace.objects.exclude(owner=None)
+    private = Namespace.objects.filter(subject="", deleted_at=None).exclude(owner=None)
     return list(private.exclude(owner__in=present).exclude(owner__in=lately))
 
 

@@ -7,6 +7,7 @@ from pgvector.django import HalfVectorField
 from uuid6 import uuid7
 
 from accounts.models import Attributed, Team, TenantModel
+from accounts.principal import Principal
 from memory.models.namespaces import Namespace, Session
 
 SENTENCE_EXTRACTOR, LESSON_EXTRACTOR = 1, 2
@@ -49,6 +50,9 @@ class Document(Attributed):
             models.Index(fields=["team", "namespace", "digest"], name="document_same_text"),
             models.Index(fields=["team", "epoch"], name="document_by_epoch"),
         ]
+
+    def as_writer(self) -> Principal:
+        return super().as_writer().about(self.namespace.subject or None)
 
     @property
     def date(self) -> datetime:

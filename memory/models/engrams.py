@@ -6,6 +6,7 @@ from django.utils import timezone
 from uuid6 import uuid7
 
 from accounts.models import Attributed
+from accounts.principal import Principal
 from memory.kinds import Kind
 from memory.models.documents import Document
 from memory.models.namespaces import Namespace, Session
@@ -132,6 +133,16 @@ class Engram(Attributed):
                 name="engram_unconfirmed",
             ),
             models.Index(
+                fields=["team", "expires_at"],
+                condition=models.Q(status=Status.ACTIVE, expires_at__isnull=False),
+                name="engram_expiring",
+            ),
+            models.Index(
+                fields=["team", "retired_at"],
+                condition=models.Q(status=Status.FORGOTTEN),
+                name="engram_forgotten",
+            ),
+            models.Index(
                 fields=["session", "position"],
                 condition=models.Q(session__isnull=False),
                 name="engram_in_session",
@@ -147,6 +158,9 @@ class Engram(Attributed):
                 name="engram_successor",
             ),
         ]
+
+    def as_writer(self) -> Principal:
+        return super().as_writer().about(self.namespace.subject or None)
 
     @property
     def live_status(self) -> Status:

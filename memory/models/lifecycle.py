@@ -46,6 +46,7 @@ class Use(Attributed):
     """One recall or briefing, and the memories that it served."""
 
     actor = models.CharField(max_length=50)
+    subject = models.TextField(default="", db_default="")
     query = models.TextField(blank=True)
     namespace_ids = ArrayField(models.BigIntegerField())
     engram_ids = ArrayField(models.BigIntegerField())

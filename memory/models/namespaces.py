@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -9,7 +10,11 @@ from accounts.models import Attributed, TenantModel
 
 
 class Namespace(TenantModel):
-    """A project or topic. One with an owner is that person's `@me`."""
+    """A project or topic. One with an owner is that person's `@me`.
+
+    A row with a subject is that end user's part of the namespace of the same name. So whatever is
+    kept apart by namespace, from postings to duplicates, is kept apart by subject too.
+    """
 
     class Review(models.TextChoices):
         OPEN = "open"
@@ -17,8 +22,10 @@ class Namespace(TenantModel):
 
     name = models.TextField()
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    subject = models.TextField(default="", db_default="", db_collation="C")
     aliases = ArrayField(models.TextField(), default=list)
     created_at = models.DateTimeField(default=timezone.now)
+    touched_at = models.DateTimeField(null=True, help_text="Roughly when a subject last used it.")
     deleted_at = models.DateTimeField(null=True)
 
     review = models.CharField(max_length=20, choices=Review, default=Review.OPEN)
@@ -27,19 +34,45 @@ class Namespace(TenantModel):
     approve_above_words = models.PositiveIntegerField(default=0, help_text="0 approves all.")
 
     class Meta:
-        indexes = [models.Index(fields=["team", "name"], name="namespace_by_name")]
+        indexes = [
+            models.Index(fields=["team", "name"], name="namespace_by_name"),
+            models.Index(fields=["team", "touched_at"], name="namespace_touched"),
+            models.Index(
+                fields=["team", "deleted_at"],
+                condition=models.Q(deleted_at__isnull=False),
+                name="namespace_deleted",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
-                fields=["team", "name", "owner"],
+                fields=["team", "subject", "name", "owner"],
                 condition=models.Q(deleted_at=None),
                 nulls_distinct=False,
-                name="one_namespace_per_name",
+                name="one_namespace_per_subject",
             )
         ]
 
     @property
     def is_private(self) -> bool:
         return self.owner_id is not None
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is one person's, a member's or an end user's, and so no admin's to review."""
+        return self.is_private or bool(self.subject)
+
+    def parts(self) -> "models.QuerySet[Namespace]":
+        """Its subjects' rows."""
+        same = {"team_id": self.team_id, "name": self.name, "deleted_at": self.deleted_at}
+        return Namespace.objects.filter(**same).exclude(subject="")
+
+    def with_parts(self) -> list[int]:
+        return [self.id, *self.parts().values_list("id", flat=True)]
+
+    def inherited(self) -> dict[str, Any]:
+        """What those rows copy. Nobody reviews an end user's memories, so review is not in it."""
+        names = ("name", "aliases", "deleted_at", "half_life_days", "retention_days")
+        return {name: getattr(self, name) for name in names}
 
 
 class Session(Attributed):
@@ -60,7 +93,12 @@ class Session(Attributed):
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["team", "namespace", "-active_at"], name="session_latest")]
+        indexes = [
+            models.Index(fields=["team", "namespace", "-active_at"], name="session_latest"),
+            models.Index(
+                fields=["team", "active_at"], condition=models.Q(ended_at=None), name="session_open"
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["team", "namespace", "actor", "key"], name="one_session_per_key"

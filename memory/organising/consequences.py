@@ -53,8 +53,9 @@ class Consequences(BaseModel):
 
 
 def held_by(namespace: Namespace) -> Counts:
+    ids = namespace.with_parts()
     return Counts.of(
-        *(one.objects.filter(namespace=namespace) for one in (Engram, Document, Session))
+        *(one.objects.filter(namespace_id__in=ids) for one in (Engram, Document, Session))
     )
 
 
@@ -62,7 +63,7 @@ def of_transfer(
     principal: Principal, source: Namespace, target: Namespace, only: Sequence[int] | None = None
 ) -> Consequences:
     """Of all that the source holds, or of `only` these memories."""
-    overdue = retention.overdue([source.id], target.retention_days)
+    overdue = retention.overdue(source.with_parts(), target.retention_days)
     if only is None:
         affected, erased = held_by(source), Counts.of(*overdue)
     else:

@@ -58,7 +58,8 @@ class NamespaceList(Results[NamespaceDetails]):
 
 def list_namespaces(principal: Principal) -> NamespaceList:
     with enter_team(principal.team_id):
-        found = Namespace.objects.filter(id__in=namespaces.readable_ids(principal, [EVERY]))
+        readable = namespaces.readable_ids(principal, [EVERY])
+        found = Namespace.objects.filter(id__in=readable, subject="")
         return NamespaceList(
             results=list(map(NamespaceDetails.model_validate, found.order_by("name")))
         )
@@ -79,7 +80,9 @@ def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
         changes = audit.between(namespace.values(*new).get(), new) if new else {}
         namespace.update(**new)
         audit.record(principal, "namespace.policy_set", space.id, space.name, **changes)
-        return NamespaceDetails.model_validate(namespace.get())
+        changed = namespace.get()
+        changed.parts().update(**changed.inherited())
+        return NamespaceDetails.model_validate(changed)
 
 
 def preview_retention(principal: Principal, policy: Policy) -> Consequences | None:
@@ -95,7 +98,7 @@ def preview_retention(principal: Principal, policy: Policy) -> Consequences | No
         return Consequences(
             source=namespace.name,
             affected=affected,
-            erased=Counts.of(*retention.overdue(ids, days)),
+            erased=Counts.of(*retention.overdue(namespace.with_parts(), days)),
             retention_days=days,
             policies={"retention_days": (namespace.retention_days, days)},
         )

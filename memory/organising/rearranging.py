@@ -133,10 +133,11 @@ def restore(
                 f"{namespace.name} was merged into {heir.name}, which has its memories now.",
                 field="name",
             )
-        kept = Engram.objects.filter(namespace=namespace).exclude(status=Status.FORGOTTEN)
+        kept = Engram.objects.filter(sql.among("namespace_id", namespace.with_parts()))
+        kept = kept.exclude(status=Status.FORGOTTEN)
         quota.recount(principal.team_id)  # The estimate leaves out what was deleted before it.
         quota.require_room(principal.team_id, kept.count())
-        present = Namespace.objects.filter(owner=None, deleted_at=None)
+        present = Namespace.objects.filter(subject="", owner=None, deleted_at=None)
         if stand_in := present.filter(name=namespace.name).first():
             if stand_in.aliases or stand_in.created_at < namespace.deleted_at:
                 raise Conflict("Another namespace has this name; rename it first.", field="name")
@@ -147,7 +148,7 @@ def restore(
         names = [namespace.name, *namespace.aliases]
         for other in present.filter(aliases__overlap=names):
             other.aliases = sorted(set(other.aliases) - set(names))
-            other.save()
+            _store(other)
         namespace.deleted_at = None
         restored = _save(principal, namespace, "restored", namespace.name)
         quota.recount(principal.team_id)
@@ -188,14 +189,15 @@ def _require_shared(target: str, engrams: list[Engram]) -> None:
 
 
 def _deleted() -> QuerySet[Namespace]:
-    return Namespace.objects.filter(owner=None).exclude(deleted_at=None)
+    return Namespace.objects.filter(subject="", owner=None).exclude(deleted_at=None)
 
 
 def _heirs(name: str | OuterRef, deleted_at: datetime | OuterRef) -> QuerySet[Namespace]:
     """Those that took this name as an alias, by a merge."""
     aliases = Func(name if isinstance(name, OuterRef) else Value(name), **_AS_ARRAY)
     outlived = Q(deleted_at=None) | Q(deleted_at__gt=deleted_at)
-    return Namespace.objects.filter(outlived, aliases__contains=aliases, created_at__lt=deleted_at)
+    shared = Namespace.objects.filter(subject="")
+    return shared.filter(outlived, aliases__contains=aliases, created_at__lt=deleted_at)
 
 
 def _to_merge(principal: Principal, request: Redirection) -> tuple[Namespace, Namespace]:
@@ -207,10 +209,12 @@ def _to_merge(principal: Principal, request: Redirection) -> tuple[Namespace, Na
 
 
 def _absorb(change: Change, source: Namespace, target: Namespace) -> None:
-    engrams = access.locked(Engram.objects.filter(namespace=source))
-    while change.set_state(engrams.all()[:BATCH], namespace_id=target.id):
-        change.flush()
-    _move_the_rest(source, target)
+    _pour(change, source, target)
+    # A subject's part goes over whole, unless the subject has one there too.
+    for part in source.parts().filter(subject__in=target.parts().values("subject")).order_by("id"):
+        _pour(change, part, target.parts().get(subject=part.subject))
+        part.delete()
+    source.parts().update(**target.inherited())
     target.aliases = sorted({source.name, *source.aliases, *target.aliases})
     source.deleted_at = timezone.now()
     source.save()
@@ -238,7 +242,10 @@ def _find_shared(principal: Principal, name: str, field: str) -> Namespace:
     return Namespace.objects.get(id=found[0].id)
 
 
-def _move_the_rest(source: Namespace, target: Namespace) -> None:
+def _pour(change: Change, source: Namespace, target: Namespace) -> None:
+    engrams = access.locked(Engram.objects.filter(namespace=source))
+    while change.set_state(engrams.all()[:BATCH], namespace_id=target.id):
+        change.flush()
     sessions = Session.objects.filter(namespace=source)
     taken = Session.objects.filter(namespace=target, actor=OuterRef("actor"), key=OuterRef("key"))
     sessions.filter(Exists(taken)).update(
@@ -250,9 +257,14 @@ def _move_the_rest(source: Namespace, target: Namespace) -> None:
         sql.execute(_SHARE_ROWS.format(table=table, column=column), [target.id, source.id])
 
 
+def _store(namespace: Namespace) -> None:
+    Namespace.objects.get(id=namespace.id).parts().update(**namespace.inherited())
+    namespace.save()
+
+
 def _save(
     principal: Principal, namespace: Namespace, action: str, known_as: str, /, **changes: Any
 ) -> NamespaceDetails:
-    namespace.save()
+    _store(namespace)
     audit.record(principal, f"namespace.{action}", namespace.id, known_as, **changes)
     return NamespaceDetails.model_validate(namespace)

@@ -1,10 +1,12 @@
 """Get one memory, or page through many."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
-from django.db.models import Q
-from pydantic import Field
+from django.db.models import F, JSONField, Q, QuerySet, Value
+from django.db.models.expressions import CombinedExpression
+from pydantic import BeforeValidator, Field
+from pydantic_core import from_json
 
 from accounts.base.inputs import Input
 from accounts.base.paging import Page
@@ -16,8 +18,9 @@ from memory.kinds import Kind
 from memory.models import LIVE, Origin, Status
 from memory.reading import records
 from memory.reading.records import Memory
-from memory.text.fields import Limit, Name, Source, Tag
+from memory.text.fields import Limit, Metadata, Name, SessionKey, Source, Tag
 from memory.text.inference.generality import STANDING
+from memory.text.subjects import OptionalSubject
 
 _HAVING = {
     "unconfirmed": Q(unconfirmed=True),
@@ -30,8 +33,19 @@ _HAVING = {
 }
 
 
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+
+
+def _from_json(value: Any) -> Any:
+    try:
+        return from_json(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError('Give a JSON object such as {"plan": "pro"}') from None
+
+
 class MemoryListing(Input):
     namespace: NamespaceOrEvery | None = None
+    subject: OptionalSubject = None
     kind: Kind | None = None
     tag: Tag | None = None
     entity: Name | None = None
@@ -40,6 +54,10 @@ class MemoryListing(Input):
     heading: Source | None = Field(None, description="A part of it, in any case.")
     source: Source | None = None
     having: Literal["unconfirmed", "standing", "mirrored", "paths", "cues"] | None = None
+    session: SessionKey | None = None
+    metadata: Annotated[Metadata, BeforeValidator(_from_json)] = Field(
+        {}, description="A JSON object. Each of its keys has this value."
+    )
     limit: Limit = 50
     cursor: UUID | None = None
 
@@ -61,10 +79,12 @@ def list_memories(principal: Principal, listing: MemoryListing) -> MemoryPage:
         "kind": listing.kind,
         "tags__contains": listing.tag and [listing.tag],
         "entity__iexact": listing.entity,
+        "session__key": listing.session,
         "uuid__lt": listing.cursor,
     }
     with enter_team(principal.team_id):
-        engrams = access.visible(principal, names, field="namespace")
+        engrams = access.visible(principal.about(listing.subject), names, field="namespace")
+        engrams = with_metadata(engrams, listing.metadata)
         engrams = engrams.filter(**{name: value for name, value in filters.items() if value})
         return MemoryPage.of(
             engrams.filter(_finer(listing))
@@ -91,3 +111,11 @@ def _finer(listing: MemoryListing) -> Q:
     }
     given = Q(**{name: value for name, value in filters.items() if value})
     return given & _HAVING[listing.having] if listing.having else given
+
+
+def with_metadata(rows: Rows, wanted: dict[str, Any]) -> Rows:
+    """Those whose metadata would be the same with these keys set."""
+    if not wanted:
+        return rows
+    merged = CombinedExpression(F("metadata"), "||", Value(wanted, JSONField()), JSONField())
+    return rows.filter(metadata=merged)

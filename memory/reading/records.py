@@ -35,6 +35,7 @@ class Memory(BaseModel):
     id: UUID
     text: str
     namespace: str
+    subject: str | None = Field(None, description="The end user that it is for.")
     kind: Kind
     entity: str
     heading: str
@@ -83,7 +84,8 @@ class Memory(BaseModel):
 
 # A doubt between two memories lasts only while both stand, and never shows another's pending one.
 _MEMORIES = f"""
-    SELECT e.id, e.uuid, e.text, n.name, e.kind, e.entity, e.heading, e.tags, e.cues,
+    SELECT e.id, e.uuid, e.text, n.name, nullif(n.subject, ''),
+           e.kind, e.entity, e.heading, e.tags, e.cues,
            ARRAY(
                SELECT cue ->> 'text' FROM jsonb_array_elements(e.learned_cues) cue
                WHERE cue ->> 'actor' = %(actor)s

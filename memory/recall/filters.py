@@ -1,5 +1,6 @@
 """A recall's filters, as one scope that every search path applies before its limit."""
 
+import json
 from collections.abc import Sequence
 from typing import Annotated, Self
 
@@ -13,6 +14,7 @@ from memory.access.namespaces import NamespaceNames
 from memory.kinds import Kind
 from memory.search.scope import Scope
 from memory.text import fields
+from memory.text.subjects import OptionalSubject
 
 _UNEXPIRED = "(e.expires_at IS NULL OR e.expires_at > %(then)s)"
 _BELIEVED = "e.recorded_at <= %(then)s AND (e.retired_at IS NULL OR e.retired_at > %(then)s)"
@@ -25,6 +27,7 @@ _NOT_RETIRED_THEN = """coalesce((
 _CONDITIONS = {
     "tags": "e.tags && %(tags)s::text[]",
     "entity": "lower(e.entity) = lower(%(entity)s)",
+    "session": "(SELECT key FROM memory_session WHERE id = e.session_id) = %(session)s",
     "since": "e.occurred_at >= %(since)s",
     "until": "e.occurred_at <= %(until)s",
 }
@@ -32,9 +35,12 @@ _CONDITIONS = {
 
 class Filters(Input):
     namespaces: NamespaceNames | None = Field(None, description='["*"] is all that you may read.')
+    subject: OptionalSubject = None
     kinds: Annotated[list[Kind], Field(max_length=50)] = []
     tags: fields.Tags = Field([], description="Any of these.")
     entity: fields.Name | None = None
+    metadata: fields.Metadata = Field({}, description="Each of these keys has this value.")
+    session: fields.SessionKey | None = Field(None, description="Only what this session wrote.")
     since: Instant | None = None
     until: EndInstant | None = None
     as_of: EndInstant | None = Field(None, description="Recall what was believed at this time.")
@@ -51,6 +57,9 @@ class Filters(Input):
         for name, condition in _CONDITIONS.items():
             if value := getattr(self, name):
                 scope = scope.where(condition, **{name: value})
+        if self.metadata:
+            wanted = json.dumps(self.metadata)
+            scope = scope.where("e.metadata || %(metadata)s::jsonb = e.metadata", metadata=wanted)
         return scope.of_kinds(self.kinds) if self.kinds else scope
 
     def _by_status(self, principal: Principal, namespace_ids: Sequence[int]) -> Scope:

@@ -14,6 +14,7 @@ from memory.access import namespaces
 from memory.access.visibility import readable_documents
 from memory.models import Engram
 from memory.reading import records
+from memory.reading.listing import with_metadata
 from memory.reading.records import Memory
 from memory.recall import past, sections, standing
 from memory.recall.filters import Filters
@@ -83,6 +84,7 @@ def recall(
 ) -> RecallResults:
     """`favouring` is an entity whose relevant memories gain a little on the others."""
     request, _ = scrub(request)
+    principal = principal.about(request.subject)
     with enter_team(principal.team_id):
         with tracing.stage("recall_scope"):
             spaces = namespaces.readable(principal, request.namespaces)
@@ -164,8 +166,10 @@ def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage
         "dated__lte": request.until,
         "created_at__lte": request.as_of,
         "tags__overlap": request.tags,
+        "session__key": request.session,
     }
     documents = readable_documents(principal, request.namespaces)
+    documents = with_metadata(documents, request.metadata)
     documents = documents.alias(dated=Coalesce("occurred_at", "created_at"))
     documents = documents.filter(**{name: value for name, value in filters.items() if value})
     limit = min(request.limit, MAX_SOURCES)

@@ -51,7 +51,7 @@ def get_insights(principal: Principal) -> Insights:
         engrams, shared = sight.engrams(), [n for n, name in sight.names.items() if name != PRIVATE]
         live = engrams.filter(status__in=LIVE)
         own = Q(actor=principal.actor)
-        recent = Use.objects.filter(team_id=principal.team_id, at__gte=start)
+        recent = Use.objects.filter(team_id=principal.team_id, subject="", at__gte=start)
         uses = recent.filter(own | Q(namespace_ids__overlap=shared))
         writes = engrams.values_list(_day_of("recorded_at", start)).annotate(
             written=Count("*"), live=Count("status", filter=Q(status__in=LIVE))

@@ -59,7 +59,9 @@ def get_session(principal: Principal, session_id: UUID) -> SessionReport:
         if (session := named.filter(uuid=session_id).first()) is None:
             raise NotFound("There is no session with this id.", field="id")
         span, engrams = _span(session), sight.engrams()
-        uses = Use.objects.filter(actor=session.actor, client=session.client, at__range=span)
+        uses = Use.objects.filter(
+            subject="", actor=session.actor, client=session.client, at__range=span
+        )
         uses = uses.filter(namespace_ids__contains=[session.namespace_id])
         told = list(uses.order_by("-at")[:MOST_USES])[::-1]
         served = list(dict.fromkeys(one for use in told for one in use.engram_ids))

@@ -226,8 +226,8 @@ def _open(*reasons: Flag.Reason) -> QuerySet[Flag]:
 
 
 def _require_reviewer(principal: Principal, engrams: list[Engram]) -> None:
-    """People review their own `@me`."""
-    if not all(engram.namespace.is_private for engram in engrams):
+    """People review their own `@me`, and an application its subjects."""
+    if not all(engram.namespace.is_personal for engram in engrams):
         principal.require(Scope.ADMIN, "review team memories")
 
 

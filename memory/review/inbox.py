@@ -108,7 +108,7 @@ def standing_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Fla
 
 
 def live_in(principal: Principal, namespace: str | None) -> QuerySet[Engram]:
-    engrams = access.visible(principal, [namespace or EVERY], field="namespace")
+    engrams = access.visible(principal.alone(), [namespace or EVERY], field="namespace")
     return engrams.filter(status__in=LIVE)
 
 

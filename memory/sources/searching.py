@@ -21,6 +21,7 @@ from memory.models import Document, Excerpt
 from memory.sources import ranking
 from memory.text import fields
 from memory.text.encoding import get_encoder
+from memory.text.subjects import OptionalSubject
 
 NEWEST_DOCUMENTS = 2000
 """Excerpts are scanned, so a search reaches back no further than this."""
@@ -31,6 +32,7 @@ _SHARED_TERMS = "(SELECT count(*) FROM unnest(%s::bigint[]) term WHERE term = AN
 class SourceSearch(Input):
     query: fields.Text
     namespaces: NamespaceNames | None = None
+    subject: OptionalSubject = None
     ontology: fields.Name | None = None
     limit: fields.Limit = 5
 
@@ -53,7 +55,7 @@ class SourcePassages(Results[SourcePassage]):
 
 def search_sources(principal: Principal, search: SourceSearch) -> SourcePassages:
     with enter_team(principal.team_id):
-        documents = readable_documents(principal, search.namespaces)
+        documents = readable_documents(principal.about(search.subject), search.namespaces)
         if search.ontology:
             documents = documents.filter(ontology=search.ontology)
         return SourcePassages(results=best_passages(documents, search.query, search.limit))

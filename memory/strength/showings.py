@@ -14,7 +14,7 @@ MOST_SHOWN = 500
 
 _COUNT = f"""
     SELECT engram_id, count(*), array_agg(DISTINCT user_id) FROM (
-        SELECT engram_ids, user_id FROM memory_use WHERE team_id = %s AND at > %s
+        SELECT engram_ids, user_id FROM memory_use WHERE team_id = %s AND at > %s AND subject = ''
         ORDER BY at DESC LIMIT {LATEST_USES}
     ) latest, unnest(engram_ids) engram_id
     GROUP BY engram_id ORDER BY count(*) DESC, engram_id DESC LIMIT {MOST_SHOWN}

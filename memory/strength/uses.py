@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.base import sql
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.models import Engram, Use
+from memory.models import Engram, Namespace, Use
 from memory.strength import curve
 
 MAX_QUERY_CHARS = 1000
@@ -22,11 +22,12 @@ BATCH = 2000
 _RECORD = """
     INSERT INTO memory_use (
         team_id, user_id, key_id, client, actor, query, namespace_ids, engram_ids, weak_ids,
-        at, applied
+        subject, at, applied
     )
     VALUES (
         %(team_id)s, %(user_id)s, %(key_id)s, %(client)s, %(actor)s, %(query)s,
-        %(namespaces)s::bigint[], %(engrams)s::bigint[], %(weak)s::bigint[], %(at)s, false
+        %(namespaces)s::bigint[], %(engrams)s::bigint[], %(weak)s::bigint[],
+        %(subject)s, %(at)s, false
     )
     RETURNING set_config('synchronous_commit', 'off', true)
 """
@@ -70,6 +71,7 @@ def record(
         return
     parameters = principal.attribution | {
         "actor": principal.actor,
+        "subject": principal.subject,
         "query": query[:MAX_QUERY_CHARS],
         "namespaces": sql.array(namespace_ids),
         "engrams": sql.array(engram_ids),
@@ -93,6 +95,8 @@ def was_just_served(principal: Principal, engram: Engram) -> bool:
 def last_query(principal: Principal, engram: Engram) -> str:
     """What the caller had asked when last shown the memory. It is empty after a briefing."""
     recent = Use.objects.filter(actor=principal.actor, at__gt=timezone.now() - JUST_SERVED)
+    # An end user's words must not become a cue of a shared memory, where erasing would miss them.
+    recent = recent.filter(subject=engram.namespace.subject)
     shown = recent.filter(Q(engram_ids__contains=[engram.id]) | Q(weak_ids__contains=[engram.id]))
     return shown.order_by("at", "id").values_list("query", flat=True).last() or ""
 
@@ -104,5 +108,8 @@ def apply(team_id: int) -> dict[int, Counter[str]]:
     while applied == BATCH:
         with enter_team(team_id):
             [(applied, namespace_ids)] = sql.fetch(_APPLY, {"team": team_id})
+            parts = Namespace.objects.filter(id__in=set(namespace_ids)).exclude(subject="")
+            unlocked = parts.select_for_update(no_key=True, skip_locked=True).values("id")
+            Namespace.objects.filter(id__in=unlocked).update(touched_at=timezone.now())
         used.update(namespace_ids)
     return {namespace_id: Counter(used=count) for namespace_id, count in used.items()}

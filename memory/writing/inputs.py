@@ -7,11 +7,13 @@ from accounts.base.inputs import EndInstant, Input, Instant
 from accounts.namespace_names import NamespaceName
 from memory.kinds import Kind
 from memory.text import fields
+from memory.text.subjects import OptionalSubject
 
 
 class NewMemory(Input):
     text: fields.Text = Field(description="One statement that makes sense on its own.")
     namespace: NamespaceName | None = Field(None, description="A project, git remote or @me.")
+    subject: OptionalSubject = None
     kind: Kind | None = Field(None, description="Inferred from the text when left out.")
     entity: fields.OptionalName = Field("", description="What it is about, such as a service.")
     heading: fields.Source = ""

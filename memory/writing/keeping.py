@@ -30,7 +30,7 @@ def keep(principal: Principal, new: Keeping) -> Written:
     """A passage gives its text, namespace, date and job to whatever the caller left out."""
     principal.require(Scope.WRITE, "save a memory")
     if new.passage:
-        passage = get_passage(principal, new.passage)
+        passage = get_passage(principal.about(new.subject), new.passage)
         inherited = {
             "text": passage.text,
             "namespace": passage.namespace,

@@ -81,17 +81,23 @@ def _check_destinations(principal: Principal, news: Sequence[NewMemory], field: 
 
 
 def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
-    spaces: dict[str | None, namespaces.Space] = {}
+    spaces: dict[tuple[str, str], namespaces.Space] = {}
     # In the order of names, so that two batches which make the same namespaces cannot deadlock.
-    for number, draft in sorted(enumerate(drafts), key=lambda pair: pair[1].new.namespace or ""):
+    for number, draft in sorted(enumerate(drafts), key=lambda pair: _address(pair[1].new)):
         with _naming(field.format(number)):
-            name = draft.new.namespace
-            space = spaces[name] = spaces.get(name) or namespaces.writable(principal, name)
+            if (address := _address(draft.new)) not in spaces:
+                writer = principal.about(draft.new.subject)
+                spaces[address] = namespaces.writable(writer, draft.new.namespace)
+            space = spaces[address]
             if draft.new.pinned:
                 access.require_pinning(principal, space, "pin a memory for the team", "pinned")
         draft.engram.namespace_id = space.id
         if space.is_reviewed_first:
             draft.engram.status, draft.engram.held = Status.PENDING, True
+
+
+def _address(new: NewMemory) -> tuple[str, str]:
+    return new.namespace or "", new.subject or ""
 
 
 def _join_sessions(principal: Principal, drafts: Sequence[Draft]) -> None:
@@ -116,7 +122,8 @@ def _store(drafts: Sequence[Draft], found: Found | None) -> None:
 
 def _supersede(change: Change, draft: Draft) -> None:
     if draft.new.supersedes:
-        replaced = access.lock(change.principal, draft.new.supersedes, field="supersedes")
+        writer = change.principal.about(draft.new.subject)
+        replaced = access.lock(writer, draft.new.supersedes, field="supersedes")
         proposing.supersede(change, replaced, draft.engram, field="supersedes")
 
 

@@ -17,6 +17,7 @@ from accounts import idempotency
 from accounts.base.errors import Invalid, UnsupportedMedia
 from accounts.base.inputs import Input, printable
 from accounts.principal import Principal
+from memory.text.subjects import ForSubject
 from memory.text.visible import all_visible
 from teamlore.api import problems
 from teamlore.schemas import flat_schema
@@ -36,6 +37,7 @@ def endpoint(
     file: bool = False,
     upload: bool = False,
     for_agents: bool = False,
+    for_subjects: bool = False,
 ) -> Callable[[Handler], Callable[..., HttpResponseBase]]:
     """The handler takes the principal, its parsed query and body, and the path's arguments.
 
@@ -44,16 +46,26 @@ def endpoint(
 
     With `for_agents`, the answer is one that goes into a prompt, and holds only visible text.
 
+    With `for_subjects`, it takes `?subject=`. Only such a route is open to a subject's key.
+
     It returns a result, sent with the first status in `responses`, or a status and a result.
     """
 
     usual_status = next(iter(responses))
+    is_listed = query is not None and "subject" in query.model_fields
+    subject = query_parameters(ForSubject) if for_subjects and not is_listed else []
 
     def decorate(handler: Handler) -> Callable[..., HttpResponseBase]:
         @wraps(handler)
         def view(self: APIView, request: Request, **path: Any) -> HttpResponse:
             principal = cast(Principal, request.auth)
-            inputs = _inputs(request, query, body, file, upload)
+            given = parse_query(request)
+            if for_subjects:
+                named = ForSubject.parse({"subject": given.pop("subject", None)})
+                principal = principal.about(named.subject)
+            else:
+                principal.require_unbound("use this route")
+            inputs = _inputs(request, given, query, body, file, upload)
 
             def run() -> idempotency.Reply:
                 result = handler(self, principal, *inputs, **path)
@@ -68,7 +80,11 @@ def endpoint(
         return extend_schema(
             operation_id=name,
             request={"application/octet-stream": OpenApiTypes.BINARY} if file or upload else body,
-            parameters=[*query_parameters(query), *([_IDEMPOTENCY_KEY] if idempotent else [])],
+            parameters=[
+                *query_parameters(query),
+                *subject,
+                *([_IDEMPOTENCY_KEY] if idempotent else []),
+            ],
             responses={**responses, **PROBLEM_RESPONSES},
         )(view)
 
@@ -91,10 +107,15 @@ def query_parameters(query: type[Input] | None) -> list[OpenApiParameter]:
 
 
 def _inputs(
-    request: Request, query: type[Input] | None, body: type[Input] | None, file: bool, upload: bool
+    request: Request,
+    given: dict[str, str],
+    query: type[Input] | None,
+    body: type[Input] | None,
+    file: bool,
+    upload: bool,
 ) -> list[object]:
     """A route that takes no parameters or no body refuses them, as it does unknown ones."""
-    from_query = (query or Input).parse(parse_query(request))
+    from_query = (query or Input).parse(given)
     inputs: list[object] = [from_query] if query else []
     if upload or file:
         return [*inputs, request._request if upload else request.body]

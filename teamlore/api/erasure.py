@@ -17,14 +17,14 @@ class DeletedTeam(BaseModel):
 
 
 class ForgetManyView(APIView):
-    @endpoint("forget_many", {200: Forgotten}, body=Forgetting, idempotent=True)
+    @endpoint("forget_many", {200: Forgotten}, body=Forgetting, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, request: Forgetting) -> Forgotten:
         """Preview the memories that filters match, then send `confirm` to forget them."""
         return forget_many(principal, request)
 
 
 class PurgeView(APIView):
-    @endpoint("purge_memory", {200: Purged}, body=Purge, idempotent=True)
+    @endpoint("purge_memory", {200: Purged}, body=Purge, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, request: Purge, id: UUID) -> Purged:
         """Erase a memory and its text from everywhere. This cannot be undone."""
         return purge_memory(principal, id, request)

@@ -18,42 +18,42 @@ class JobList(LinkedPage[reports.JobSummary]):
 
 
 class IngestView(APIView):
-    @endpoint("ingest", {202: Submitted}, body=NewIngest, idempotent=True)
+    @endpoint("ingest", {202: Submitted}, body=NewIngest, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, new: NewIngest) -> Submitted:
         """Hand over a summary or a document, from which a worker takes concepts and memories."""
         return submit(principal, new)
 
 
 class JobsView(APIView):
-    @endpoint("list_jobs", {200: JobList}, query=reports.JobListing)
+    @endpoint("list_jobs", {200: JobList}, query=reports.JobListing, for_subjects=True)
     def get(self, principal: Principal, listing: reports.JobListing) -> JobList:
         """List jobs, newest first."""
         return JobList.of(reports.list_jobs(principal, listing), self.request)
 
 
 class JobView(APIView):
-    @endpoint("get_job", {200: JobReport})
+    @endpoint("get_job", {200: JobReport}, for_subjects=True)
     def get(self, principal: Principal, id: UUID) -> JobReport:
         """A job's progress, and what it has produced and left out."""
         return reports.get_job(principal, id)
 
 
 class ApproveJobView(APIView):
-    @endpoint("approve_job", {200: JobReport}, idempotent=True)
+    @endpoint("approve_job", {200: JobReport}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> JobReport:
         """Start a job that its namespace's policy held."""
         return control.approve_job(principal, id)
 
 
 class CancelJobView(APIView):
-    @endpoint("cancel_job", {200: JobReport}, idempotent=True)
+    @endpoint("cancel_job", {200: JobReport}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> JobReport:
         """Stop a job. What it has stored stays."""
         return control.cancel_job(principal, id)
 
 
 class RetryJobView(APIView):
-    @endpoint("retry_job", {200: JobReport}, idempotent=True)
+    @endpoint("retry_job", {200: JobReport}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> JobReport:
         """Carry on with a failed or cancelled job, from the chunk where it stopped."""
         return control.retry_job(principal, id)

@@ -19,7 +19,7 @@ class MemoryList(LinkedPage[Memory]):
 
 
 class MemoriesView(APIView):
-    @endpoint("list_memories", {200: MemoryList}, query=MemoryListing)
+    @endpoint("list_memories", {200: MemoryList}, query=MemoryListing, for_subjects=True)
     def get(self, principal: Principal, listing: MemoryListing) -> MemoryList:
         """List memories, newest first. Without `status`, those in use: active and pending."""
         return MemoryList.of(list_memories(principal, listing), self.request)
@@ -29,6 +29,7 @@ class MemoriesView(APIView):
         {201: writing.Written, 200: writing.Written},
         body=Keeping,
         idempotent=True,
+        for_subjects=True,
     )
     def post(self, principal: Principal, new: Keeping) -> tuple[int, writing.Written]:
         """Save a memory, recallable on return. A duplicate gives 200 and the existing memory."""
@@ -42,6 +43,7 @@ class BatchView(APIView):
         {201: writing.WrittenBatch, 200: writing.WrittenBatch},
         body=writing.NewBatch,
         idempotent=True,
+        for_subjects=True,
     )
     def post(self, principal: Principal, new: writing.NewBatch) -> tuple[int, writing.WrittenBatch]:
         """Save up to 100 memories, all or none. It gives 200 if every one was a duplicate."""
@@ -50,52 +52,58 @@ class BatchView(APIView):
 
 
 class MemoryView(APIView):
-    @endpoint("get_memory", {200: Memory})
+    @endpoint("get_memory", {200: Memory}, for_subjects=True)
     def get(self, principal: Principal, id: UUID) -> Memory:
         """Get a memory in any status."""
         return get_memory(principal, id)
 
-    @endpoint("edit_memory", {200: editing.Edited}, body=editing.MemoryEdit, idempotent=True)
+    @endpoint(
+        "edit_memory",
+        {200: editing.Edited},
+        body=editing.MemoryEdit,
+        idempotent=True,
+        for_subjects=True,
+    )
     def patch(self, principal: Principal, edit: editing.MemoryEdit, id: UUID) -> editing.Edited:
         """Change the given fields. The id stays, and the earlier content is kept as a version."""
         return editing.edit_memory(principal, id, edit)
 
-    @endpoint("forget_memory", {200: Memory}, idempotent=True)
+    @endpoint("forget_memory", {200: Memory}, idempotent=True, for_subjects=True)
     def delete(self, principal: Principal, id: UUID) -> Memory:
         """Forget a memory. It can be restored."""
         return editing.forget_memory(principal, id)
 
 
 class RestoreView(APIView):
-    @endpoint("restore_memory", {200: Memory}, idempotent=True)
+    @endpoint("restore_memory", {200: Memory}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> Memory:
         """Bring back a memory that was forgotten, superseded or archived."""
         return editing.restore_memory(principal, id)
 
 
 class ArchiveView(APIView):
-    @endpoint("archive_memory", {200: Memory}, idempotent=True)
+    @endpoint("archive_memory", {200: Memory}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> Memory:
         """Put a memory aside now, as fading would in time."""
         return editing.archive_memory(principal, id)
 
 
 class FeedbackView(APIView):
-    @endpoint("give_feedback", {200: Memory}, body=Feedback, idempotent=True)
+    @endpoint("give_feedback", {200: Memory}, body=Feedback, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, feedback: Feedback, id: UUID) -> Memory:
         """Say whether a memory was helpful, irrelevant or wrong."""
         return give_feedback(principal, id, feedback)
 
 
 class HistoryView(APIView):
-    @endpoint("get_history", {200: timeline.History})
+    @endpoint("get_history", {200: timeline.History}, for_subjects=True)
     def get(self, principal: Principal, id: UUID) -> timeline.History:
         """A memory's events, earlier versions and sources."""
         return timeline.get_history(principal, id)
 
 
 class UndoView(APIView):
-    @endpoint("undo_change", {200: undo.Undone}, idempotent=True)
+    @endpoint("undo_change", {200: undo.Undone}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> undo.Undone:
         """Undo a change, for each of its memories that has not changed again since."""
         return undo.undo(principal, id)

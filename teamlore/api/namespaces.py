@@ -65,7 +65,7 @@ class TreeView(APIView):
 
 
 class MaintenanceView(APIView):
-    @endpoint("list_task_runs", {200: runs.Runs})
+    @endpoint("list_task_runs", {200: runs.Runs}, for_subjects=True)
     def get(self, principal: Principal) -> runs.Runs:
         """When each scheduled task last ran for the team, and what it did."""
         return runs.list_runs(principal)

@@ -16,14 +16,16 @@ class SearchStatus(BaseModel):
 
 
 class RecallView(APIView):
-    @endpoint("recall", {200: RecallResults}, body=RecallRequest, for_agents=True)
+    @endpoint(
+        "recall", {200: RecallResults}, body=RecallRequest, for_agents=True, for_subjects=True
+    )
     def post(self, principal: Principal, request: RecallRequest) -> RecallResults:
         """Find the memories that are relevant to a query, best first."""
         return recall(principal, request)
 
 
 class BriefingView(APIView):
-    @endpoint("briefing", {200: Briefing}, body=BriefingRequest, for_agents=True)
+    @endpoint("briefing", {200: Briefing}, body=BriefingRequest, for_agents=True, for_subjects=True)
     def post(self, principal: Principal, request: BriefingRequest) -> Briefing:
         """What to know when work starts, ranked for a task and within a token budget."""
         return brief(principal, request)
@@ -35,6 +37,7 @@ class SourceSearchView(APIView):
         {200: searching.SourcePassages},
         body=searching.SourceSearch,
         for_agents=True,
+        for_subjects=True,
     )
     def post(self, principal: Principal, search: searching.SourceSearch) -> BaseModel:
         """Search the text of ingested documents, including what did not become a memory."""

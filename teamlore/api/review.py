@@ -12,19 +12,19 @@ class Inbox(LinkedPage[inbox.InboxItem]):
 
 
 class ReviewView(APIView):
-    @endpoint("list_review", {200: Inbox}, query=inbox.InboxListing)
+    @endpoint("list_review", {200: Inbox}, query=inbox.InboxListing, for_subjects=True)
     def get(self, principal: Principal, listing: inbox.InboxListing) -> Inbox:
         """The memories that wait for a person, newest first, each with the reasons."""
         return Inbox.of(inbox.list_inbox(principal, listing), self.request)
 
-    @endpoint("review", {200: Changed}, body=Decision, idempotent=True)
+    @endpoint("review", {200: Changed}, body=Decision, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, decision: Decision) -> Changed:
         """Make one decision for up to 100 memories, all or none."""
         return decisions.decide(principal, decision)
 
 
 class ResolveView(APIView):
-    @endpoint("resolve_pairs", {200: Changed}, body=Resolutions, idempotent=True)
+    @endpoint("resolve_pairs", {200: Changed}, body=Resolutions, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, request: Resolutions) -> Changed:
         """Settle conflicts or duplicates: in each pair, `keep` supersedes `retire`."""
         return decisions.resolve(principal, request)

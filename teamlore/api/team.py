@@ -6,6 +6,7 @@ from rest_framework.views import APIView
 from accounts import identity, invitations, keys, members
 from accounts.oauth import connections
 from accounts.principal import Principal
+from memory.organising import limits
 from memory.reports import audit_log
 from memory.reports.consumption import Consumption, get_consumption
 from teamlore.api.endpoint import endpoint
@@ -17,7 +18,7 @@ class AuditLog(LinkedPage[audit_log.Entry]):
 
 
 class MeView(APIView):
-    @endpoint("identify", {200: identity.Identity})
+    @endpoint("identify", {200: identity.Identity}, for_subjects=True)
     def get(self, principal: Principal) -> identity.Identity:
         """Whose credential this is, and what it may do."""
         return identity.identify(principal)
@@ -33,7 +34,7 @@ class KeysView(APIView):
     @endpoint("create_key", {201: keys.IssuedKey}, body=keys.NewKey)
     def post(self, principal: Principal, new: keys.NewKey) -> keys.IssuedKey:
         """Make a key that can do no more, and for no longer, than the one that you call with."""
-        return keys.create_key(principal, new)
+        return limits.create_key(principal, new)
 
 
 class KeyView(APIView):

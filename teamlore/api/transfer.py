@@ -21,14 +21,14 @@ _EXPORTED = ("application/x-ndjson", "text/markdown", "text/csv")
 
 
 class ImportView(APIView):
-    @endpoint("import_file", {202: JobReport}, query=ImportOptions, upload=True)
+    @endpoint("import_file", {202: JobReport}, query=ImportOptions, upload=True, for_subjects=True)
     def post(self, principal: Principal, options: ImportOptions, file: HttpRequest) -> JobReport:
         """Bring in memory from a file, whose format is told from its content."""
         return submit_import(principal, options, file)
 
 
 class UndoImportView(APIView):
-    @endpoint("undo_import", {200: ImportUndone}, idempotent=True)
+    @endpoint("undo_import", {200: ImportUndone}, idempotent=True, for_subjects=True)
     def post(self, principal: Principal, id: UUID) -> ImportUndone:
         """Stop an import, and forget all that it has added."""
         return undo_import(principal, id)
@@ -41,13 +41,15 @@ class MirrorsView(APIView):
         return list_mirrors(principal, listing)
 
 
-class ExportView(APIView):
+class DownloadView(APIView):
     def perform_content_negotiation(
         self, request: Request, force: bool = False
     ) -> tuple[BaseRenderer, str]:
         """`format` chooses the media type, whatever the client says that it accepts."""
         return super().perform_content_negotiation(request, force=True)
 
+
+class ExportView(DownloadView):
     @extend_schema(
         operation_id="export",
         parameters=query_parameters(ExportRequest),

@@ -9,6 +9,7 @@ from teamlore.api import (
     namespaces,
     recall,
     review,
+    subjects,
     team,
     transfer,
 )
@@ -39,6 +40,7 @@ urlpatterns = [
     path("jobs/<uuid:id>/cancel", jobs.CancelJobView.as_view()),
     path("jobs/<uuid:id>/retry", jobs.RetryJobView.as_view()),
     *transfer.urlpatterns,
+    *subjects.urlpatterns,
     path("concepts", concepts.ConceptsView.as_view()),
     path("concepts/<uuid:id>", concepts.ConceptView.as_view()),
     path("concepts/<uuid:id>/neighbours", concepts.NeighboursView.as_view()),

@@ -10,6 +10,7 @@ from teamlore.dashboard.views import (
     memory,
     overview,
     review,
+    subjects,
     transfer,
 )
 from teamlore.dashboard.views.settings import credentials, members, namespaces, team
@@ -44,6 +45,10 @@ team_patterns = [
     path("memories/<uuid:id>/purge", memory.purge, name="purge"),
     path("concepts", concepts.concepts, name="concepts"),
     path("concepts/<uuid:id>", concepts.concepts, name="concept"),
+    path("subjects", subjects.listing, name="subjects"),
+    path("subjects/memories", subjects.one, name="subject"),
+    path("subjects/export", subjects.download, name="export_subject"),
+    path("subjects/erase", subjects.erase, name="erase_subject"),
     path("sessions", activity.sessions, name="sessions"),
     path("sessions/<uuid:id>", activity.session, name="session"),
     path("jobs", activity.jobs, name="jobs"),

@@ -13,6 +13,7 @@ from accounts.base.inputs import Input
 from accounts.namespace_names import NamespaceName
 from accounts.principal import Principal
 from memory.models import Status
+from memory.text.subjects import OptionalSubject
 from memory.text.visible import all_visible, visible
 from memory.writing import Written
 from teamlore.mcp import bounds
@@ -23,6 +24,7 @@ class Connection(Input):
     """The query of an MCP URL."""
 
     namespace: NamespaceName | None = None
+    subject: OptionalSubject = None
     output: Literal["both", "text"] = "both"
     """Some clients give their model the structured content in place of the text."""
 

@@ -75,7 +75,10 @@ def _caller(request: Request, dialect: Dialect) -> Caller:
     from_headers = [(name, unquote(request.headers.get(one, ""))) for name, one in HEADERS.items()]
     # A client's template leaves `?namespace=` behind when it has no value for it.
     given = {name: value for name, value in [*from_headers, *request.query_params.items()] if value}
+    if "subject" in request.query_params:  # Left empty, it must not turn into the whole team.
+        given["subject"] = request.query_params["subject"]
     connection, _ = scrub(dialect.connection.parse(given))
+    principal = principal.about(connection.subject)
     return Caller(replace(principal, home_namespace=connection.namespace), connection)
 
 

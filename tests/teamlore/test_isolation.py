@@ -2,14 +2,16 @@
 
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
 
 from ingest.workers import maintenance
+from teamlore.api import subjects as subject_routes
 from teamlore.api import team as team_routes
 from teamlore.api.urls import urlpatterns
 from teamlore.mcp import native
-from tests.support import work
+from tests.support import Caller, work
 
 SECRET_FACT = "Project Heron launches from the Zanzibar cluster on Tuesdays."
 SECRET_SUMMARY = (
@@ -20,12 +22,37 @@ OWN_FACT = "Project Heron launches from the Lisbon cluster on Tuesdays."
 MARKS = re.compile("zanzibar|quokka|hidden-place|hidden-ontology", re.IGNORECASE)
 
 
-@pytest.fixture(params=["another team", "a private namespace", "a limited key"])
+class About(Caller):
+    """Names one subject wherever a route or an MCP URL takes one."""
+
+    def __init__(self, caller, subject):
+        super().__init__(caller.http, caller.key)
+        self.query = urlencode({"subject": subject})
+
+    def request(self, method, path, body=None, **params):
+        named = f"{path}{'&' if '?' in path else '?'}{self.query}&{urlencode(params)}"
+        response = super().request(method, named, body)
+        takes_none = "subject: Unknown field" in response.text
+        return super().request(method, path, body, **params) if takes_none else response
+
+    def mcp(self, use, path="/mcp", **options):
+        return super().mcp(use, f"{path}{'&' if '?' in path else '?'}{self.query}", **options)
+
+
+@pytest.fixture(
+    params=["another team", "a private namespace", "a limited key", "a subject", "another subject"]
+)
 def scene(request, team, outsider):
     """Who holds the secret and where, and who goes looking for it."""
     holder, namespace, snooper = {
         "another team": lambda: (outsider, "hidden-place", team.owner),
         "a private namespace": lambda: (team.member(), "@me", team.owner),
+        "a subject": lambda: (team.service(subject="hidden-user"), "default", team.owner),
+        "another subject": lambda: (
+            team.service(subject="hidden-user"),
+            "default",
+            About(team.owner, "Hidden-User "),
+        ),
         "a limited key": lambda: (
             team.owner,
             "hidden-place",
@@ -36,6 +63,7 @@ def scene(request, team, outsider):
     job = holder.ingest(
         SECRET_SUMMARY, namespace=namespace, ontology="hidden-ontology", session="s"
     )
+    holder.recall("does the Quokka eat pelicans", namespaces=[namespace])
     concept = next(one for one in job["concepts"] if "Quokka" in one["label"])
     secret_ids = {"memories": memory["id"], "jobs": job["id"], "concepts": concept["id"]}
     return holder, snooper, secret_ids | {"changes": holder.last_change(memory)}
@@ -64,6 +92,7 @@ def requests_by_route(concept_id):
         "namespaces": [("GET", None)],
         "review": [("GET", None)],
         "maintenance": [("GET", None)],
+        "mirrors": [("GET", None)],
         "memories/forget": [("POST", {"namespace": "*"})],
     }
 
@@ -82,6 +111,8 @@ ROUTES_BY_NAME = {
     "namespaces/merge": {"name": "hidden-place", "to": "default"},
     "namespaces/delete": {"name": "hidden-place"},
     "namespaces/restore": {"name": "hidden-place"},
+    "namespaces/reread": {"name": "hidden-place"},
+    "namespaces/reread/undo": {"name": "hidden-place"},
 }
 
 
@@ -158,7 +189,8 @@ def test_every_route_and_tool_is_covered_here():
     # These two reach only the caller's own team, or a namespace that they may write to.
     covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME}
     covered |= {str(pattern.pattern) for pattern in team_routes.urlpatterns}  # They hold no memory.
-    covered |= {"import", "export"}  # Their own tests try the same three scenes.
+    covered |= {"import", "export"}  # Their own tests try the same scenes.
+    covered |= {str(pattern.pattern) for pattern in subject_routes.urlpatterns}  # And so do these.
     covered |= {*requests_by_route("x"), *requests_naming("x", "y")}
     assert {route for route in routes if "<uuid:" not in route} <= covered
     through_rest_or_above = {

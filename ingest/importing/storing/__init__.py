@@ -29,7 +29,9 @@ _SETTLE = """
     SET outcome = new.outcome, reason = new.reason, target_id = new.target_id,
         concept_id = new.concept_id,
         data = CASE WHEN %s THEN r.data
-                    WHEN new.shown THEN jsonb_build_object('text', r.data -> 'text') END
+                    WHEN new.shown THEN jsonb_build_object(
+                'text', r.data -> 'text', 'subject', r.data -> 'subject'
+            ) END
     FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::bigint[], %s::uuid[], %s::bool[])
     new(id, outcome, reason, target_id, concept_id, shown)
     WHERE r.id = new.id

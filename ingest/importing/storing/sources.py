@@ -35,7 +35,7 @@ def store_namespaces(step: Step, rows: Rows[NamespaceRecord]) -> None:
         place = {"team_id": step.team_id, "namespace_id": space.id}
         days = (ActiveDay(**place, day=day) for day in record.active_days)
         ActiveDay.objects.bulk_create(days, ignore_conflicts=True)
-        if step.has_authority(space):
+        if step.has_authority(space) and not space.subject:
             _apply_settings(step, record, space)
 
 

@@ -10,7 +10,6 @@ from django.db.models import Model
 from accounts.base import sql
 from accounts.base.errors import Forbidden
 from accounts.models import Team
-from accounts.namespace_names import PRIVATE
 from accounts.principal import Scope
 from ingest.interchange.records import Record
 from ingest.models import Import, ImportRow, Outcome
@@ -67,30 +66,33 @@ class Step:
 
     def placed(self, rows: Rows[R]) -> list[tuple[ImportRow, R, namespaces.Space]]:
         """Each row with its namespace. Those that the sender may not write to are refused."""
-        spaces: dict[str, namespaces.Space] = {}
-        refusals: dict[str, str] = {}
+        addressed = [
+            (row, one, (row.namespace, getattr(one, "subject", None) or "")) for row, one in rows
+        ]
+        spaces: dict[tuple[str, str], namespaces.Space] = {}
+        refusals: dict[tuple[str, str], str] = {}
         # In the order of names, so that two writers that make the same namespaces cannot deadlock.
-        for name in sorted({row.namespace for row, _ in rows}):
+        for address in sorted({address for _, _, address in addressed}):
             try:
-                spaces[name] = self.space(name)
+                spaces[address] = self.space(*address)
             except Forbidden as error:
-                refusals[name] = str(error)
-        for row, _ in rows:
-            if row.namespace in refusals:
-                row.settle(Outcome.REFUSED, refusals[row.namespace])
-        return [(row, one, spaces[row.namespace]) for row, one in rows if row.namespace in spaces]
+                refusals[address] = str(error)
+        for row, _, address in addressed:
+            if address in refusals:
+                row.settle(Outcome.REFUSED, refusals[address])
+        return [(row, one, spaces[address]) for row, one, address in addressed if address in spaces]
 
-    def space(self, name: str) -> namespaces.Space:
+    def space(self, name: str, subject: str = "") -> namespaces.Space:
+        sender = self.sender.about(subject or None)
         if not self.dry_run:
-            return namespaces.writable(self.sender, name)
-        found = namespaces.readable(self.sender, [name], field="namespace")
-        return (
-            found[0] if found else namespaces.Space(_NO_NAMESPACE, name, [], Namespace.Review.OPEN)
-        )
+            return namespaces.writable(sender, name)
+        found = namespaces.readable(sender.alone(), [name], field="namespace")
+        unmade = namespaces.Space(_NO_NAMESPACE, name, [], Namespace.Review.OPEN, sender.subject)
+        return found[0] if found else unmade
 
     def has_authority(self, space: namespaces.Space) -> bool:
         """Whether the sender could pin, approve and set policy there by hand."""
-        return self.imported.as_admin or space.name == PRIVATE
+        return self.imported.as_admin or space.is_personal
 
     def must_wait(self, space: namespaces.Space) -> bool:
         return space.is_reviewed_first and not self.has_authority(space)

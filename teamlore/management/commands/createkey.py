@@ -19,6 +19,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--name", default="agent", help="The client name on what it writes.")
         parser.add_argument("--scope", choices=Scope.values, help="By default, write.")
         parser.add_argument("--namespace", action="append", dest="namespaces", help="Repeatable.")
+        parser.add_argument("--subject", help="Bind it to one end user.")
         parser.add_argument("--expires", dest="expires_at", metavar="DATE")
 
     def handle(self, *, team: str, user: str | None, **options: Any) -> None:

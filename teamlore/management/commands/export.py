@@ -20,6 +20,8 @@ class Command(DatabaseCommand):
         parser.add_argument("--output", "-o", type=Path, metavar="FILE")
         parser.add_argument("--user", metavar="EMAIL", help="Act as this member, with their @me.")
         parser.add_argument("--namespace", help="By default, all.")
+        parser.add_argument("--subject", help="Only this end user's data.")
+        parser.add_argument("--subjects", action="store_true", help="Every end user's data too.")
         parser.add_argument("--format", choices=["jsonl", "markdown", "csv"], default="jsonl")
 
     def handle(self, *, team: str, user: str | None, output: Path | None, **options: Any) -> None:

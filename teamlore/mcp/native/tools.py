@@ -11,6 +11,7 @@ from memory.changes.feedback import Feedback, give_feedback
 from memory.graph.exploring import explore
 from memory.reading.records import Memory
 from memory.recall import recall
+from memory.text.subjects import OptionalSubject
 from memory.writing.keeping import keep
 from teamlore.mcp.native import descriptions
 from teamlore.mcp.tools import Tool
@@ -18,6 +19,7 @@ from teamlore.mcp.tools import Tool
 
 class OneMemory(Input):
     id: UUID
+    subject: OptionalSubject = None
 
 
 class Revision(editing.MemoryEdit, OneMemory):
@@ -29,15 +31,15 @@ class FeedbackOnOne(Feedback, OneMemory):
 
 
 def _revise(principal: Principal, revision: Revision) -> editing.Edited:
-    return editing.edit_memory(principal, revision.id, revision)
+    return editing.edit_memory(principal.about(revision.subject), revision.id, revision)
 
 
 def _feedback(principal: Principal, feedback: FeedbackOnOne) -> Memory:
-    return give_feedback(principal, feedback.id, feedback)
+    return give_feedback(principal.about(feedback.subject), feedback.id, feedback)
 
 
 def _forget(principal: Principal, one: OneMemory) -> Memory:
-    return editing.forget_memory(principal, one.id)
+    return editing.forget_memory(principal.about(one.subject), one.id)
 
 
 TOOLS = (

@@ -1,5 +1,6 @@
 from ingest.documents import steps
 from ingest.workers import running
+from tests.mcp_support import Agent, text_of
 from tests.support import ids, job_status, long_text, texts, work
 
 
@@ -52,3 +53,22 @@ def test_jobs_are_listed_newest_first_by_page(owner):
     jobs = [owner.post("/ingest", text=f"Notes {number}") for number in range(3)]
     page = owner.get("/jobs", limit=2, status="queued")
     assert ids([*page["results"], *owner.get(page["next"])["results"]]) == ids(jobs)[::-1]
+
+
+def test_a_job_that_an_admin_cancelled_waits_for_an_admin_however_it_is_sent_again(team):
+    member, text = team.member(), "We chose pnpm because npm breaks the lockfile."
+    kappa, job = Agent(member, "/mcp/kappa"), member.post("/ingest", text=text)
+    for again in (
+        lambda: member.post("/ingest", text=text),
+        lambda: member.post(f"/jobs/{job['id']}/retry"),
+        lambda: kappa("ingest", action="text", text=text, ontology="other", force=True),
+    ):
+        team.owner.post(f"/jobs/{job['id']}/cancel")
+        again()
+        work()
+        assert (job_status(member, job), member.memories()) == ("awaiting_approval", [])
+    calls = [("job", {"action": one, "job_id": job["id"]}) for one in ("approve", "delete")]
+    assert all("admin scope" in text_of(result) for result in kappa.results(calls))
+    team.owner.post(f"/jobs/{job['id']}/approve")
+    work()
+    assert job_status(member, job) == "completed"

@@ -99,11 +99,20 @@ def test_what_a_dialect_served_teaches_nothing_when_it_is_handed_back(owner):
     assert not re.search("Tantivy|Lucene", str(job["concepts"]))
 
 
-@pytest.mark.parametrize("where", ["another team", "a private namespace", "a limited key"])
+@pytest.mark.parametrize(
+    "where",
+    ["another team", "a private namespace", "a limited key", "a subject", "another subject"],
+)
 def test_no_tool_shows_a_text_an_id_or_a_count_that_is_out_of_reach(team, outsider, where):
     holder, namespace, snooper = {
         "another team": lambda: (outsider, "hidden", team.owner),
         "a private namespace": lambda: (team.member(), "@me", team.owner),
+        "a subject": lambda: (team.service(subject="ana"), "default", team.owner),
+        "another subject": lambda: (
+            team.service(subject="ana"),
+            "default",
+            team.service(subject="bo"),
+        ),
         "a limited key": lambda: (
             team.owner,
             "hidden",
