@@ -14,6 +14,8 @@ MAX_CHARS = 1_900_000
 MAX_MESSAGES = 20_000
 
 _ROLES = {"user": "user", "assistant": "assistant", "gemini": "assistant", "model": "assistant"}
+# Other records hold messages too, such as Claude Code's copies of its requests.
+_TURNS = (None, "response_item", *_ROLES)
 _SPOKEN = ("text", "input_text", "output_text")
 # Editors put files, command output and our own memories into the person's turn.
 _TAGGED = re.compile(r"(?s)<([A-Za-z]+(?:[-_ ][a-z]+)+|INSTRUCTIONS)(?: [^<>]*)?>.*?(?:</\1>|\Z)")
@@ -50,6 +52,8 @@ def _records(path: Path, holding: bytes = b"") -> Iterator[Any]:
 
 
 def _message(record: Any) -> records.Message | None:
+    if record.get("type") not in _TURNS:
+        return None
     if any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage"))):
         return None
     inner = record.get("payload") or record.get("message") or record

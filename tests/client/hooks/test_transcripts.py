@@ -18,6 +18,7 @@ def codex(role, *texts):
 
 RECORDS = {
     "claude-code": [
+        {"type": "api-request-blob", "message": {"role": "user", "content": ASKED}},
         {"isMeta": True, "message": {"role": "user", "content": "A skill's text."}},
         {"message": {"role": "user", "content": "<bash-stdout>root:x</bash-stdout>"}},
         {"message": {"role": "user", "content": f"<system-reminder>a</system-reminder>{ASKED}"}},
