@@ -97,6 +97,8 @@ def _message(record: Any) -> dict[str, Any]:
     """Claude Code wraps a message in `message`, and Codex in `payload`."""
     if not isinstance(record, dict) or record.get("isMeta") or record.get("isSidechain"):
         return {}
+    if record.get("type") == "api-request-blob":  # Claude Code's copy of a turn that it sent.
+        return {}
     inner = record.get("payload") or record.get("message")
     if not isinstance(inner, dict):
         return record

@@ -16,7 +16,7 @@ MAX_TERMS = 48
 RELATED = 0.3
 CEILING = 0.84
 # Passages are long and mixed, so their words count for more than their gist.
-WEIGHTS = {"baseline": -2.75, "meaning": 3.0, "tokens": 5.0, "keywords": 0.5, "worth": 1.0}
+WEIGHTS = {"baseline": -2.6, "meaning": 3.0, "tokens": 5.0, "keywords": 0.5, "worth": 1.0}
 REPEATS_ABOVE = 0.8
 """The share of a passage's words that a better one has too."""
 

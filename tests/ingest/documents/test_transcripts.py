@@ -56,6 +56,7 @@ def test_a_private_passage_that_is_never_closed_runs_to_the_end():
             claude("assistant", [{"type": "thinking", "thinking": THEIRS}]),
             claude("user", [{"type": "tool_result", "content": THEIRS}]),
             claude("user", [{"type": "text", "text": OURS}]),
+            claude("user", OURS, type="api-request-blob"),
         )
         + '\n{"type": "assistant", "mess',
         lines(
