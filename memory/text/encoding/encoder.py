@@ -1,6 +1,7 @@
 """Run an ONNX sentence model on one text at a time."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -34,7 +35,7 @@ _UNRELATED_TEXTS = (
     "piano lessons for beginners",
 )
 _CROWDED_COSINE = 0.2
-_INPUTS = {
+_INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "input_ids": lambda ids: ids,
     "attention_mask": np.ones_like,
     "token_type_ids": np.zeros_like,
