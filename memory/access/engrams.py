@@ -53,6 +53,5 @@ def all_of(engrams: QuerySet[Engram], memory_ids: Sequence[UUID], field: str) ->
     found = {engram.uuid: engram for engram in engrams.filter(uuid__in=memory_ids)}
     for memory_id in memory_ids:
         if memory_id not in found:
-            hint = "For a subject's memory, give the subject."
-            raise NotFound(f"There is no memory {memory_id}. {hint}", field=field)
+            raise NotFound(f"There is no memory {memory_id}.", field=field)
     return [found[memory_id] for memory_id in dict.fromkeys(memory_ids)]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.http import HttpResponse
 
-from accounts.tenancy import enter_team
+from memory.changes.holding import holding
 from memory.organising.consequences import Consequences
 from teamlore.dashboard.pages import Visit
 
@@ -18,7 +18,7 @@ def ask(visit: Visit, action: str, consequences: Consequences) -> HttpResponse:
 
 @contextmanager
 def as_confirmed(visit: Visit, preview: Callable[[], Consequences | None]) -> Iterator[None]:
-    with enter_team(visit.principal.team_id):
+    with holding(visit.principal):
         consequences = preview()
         visit.require_unchanged(consequences and consequences.at_stake, "What this would do")
         yield

@@ -111,19 +111,19 @@ ROUTES_BY_NAME = {
     "namespaces/merge": {"name": "hidden-place", "to": "default"},
     "namespaces/delete": {"name": "hidden-place"},
     "namespaces/restore": {"name": "hidden-place"},
-    "namespaces/reread": {"name": "hidden-place"},
-    "namespaces/reread/undo": {"name": "hidden-place"},
 }
+# For a namespace that is not there, these report that there was nothing to do.
+REREADING = ("namespaces/reread", "namespaces/reread/undo")
 
 
 def test_its_namespace_is_answered_like_one_that_does_not_exist(scene):
     _, snooper, _ = scene
-    for route, body in ROUTES_BY_NAME.items():
+    for route, body in (ROUTES_BY_NAME | {route: {} for route in REREADING}).items():
         real, invented = (
             snooper.request("POST", f"/{route}", body | {"name": name})
             for name in ("hidden-place", "invented")
         )
-        assert real.is_client_error
+        assert real.is_client_error or route in REREADING
         assert real.text == invented.text
 
 
@@ -187,7 +187,7 @@ def test_sending_the_same_text_does_not_reveal_it(scene):
 def test_every_route_and_tool_is_covered_here():
     routes = {str(pattern.pattern) for pattern in urlpatterns} - {"schema", "docs"}
     # These two reach only the caller's own team, or a namespace that they may write to.
-    covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME}
+    covered = {"team/delete", "namespaces/<path:namespace>/tree", *ROUTES_BY_NAME, *REREADING}
     covered |= {str(pattern.pattern) for pattern in team_routes.urlpatterns}  # They hold no memory.
     covered |= {"import", "export"}  # Their own tests try the same scenes.
     covered |= {str(pattern.pattern) for pattern in subject_routes.urlpatterns}  # And so do these.

@@ -9,9 +9,9 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from accounts.principal import Scope
-from accounts.tenancy import enter_team
-from memory import access, writing
+from memory import writing
 from memory.changes import editing
+from memory.changes.holding import holding
 from memory.erasure import purging
 from memory.kinds import Kind
 from memory.organising import rearranging
@@ -139,8 +139,7 @@ def _as_shown(visit: Visit, id: UUID) -> Memory:
 
 def _changed(visit: Visit, id: UUID, verb: str, act: Callable[[], Memory]) -> HttpResponse:
     began = timezone.now()
-    with enter_team(visit.principal.team_id):
-        access.lock(visit.principal, [id])
+    with holding(visit.principal, id):
         _as_shown(visit, id)
         after = act()
     change = timeline.own_change_since(visit.principal, id, began)
