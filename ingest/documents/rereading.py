@@ -59,7 +59,7 @@ def reread(principal: Principal, request: RereadRequest) -> Reread:
         made = access.visible(principal).filter(
             document__in=[job.document_id for job in jobs], status__in=LIVE
         )
-        doomed = access.locked(_unvouched(made))
+        doomed = list(access.locked(_unvouched(made)))
         report = Reread(
             dry_run=request.dry_run,
             jobs=len(jobs),

@@ -78,7 +78,9 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
 
 def _crowd_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches) -> Signals:
     """How many memories there are, and how much of the query the best of them covers."""
-    crowding = float(np.interp(np.log1p(probe.statistics.passages), np.log([FEW, MANY]), [0, 1]))
+    crowding: float = float(
+        np.interp(np.log1p(probe.statistics.passages), np.log([FEW, MANY]), [0, 1])
+    )
     if len(candidates) < BY_VECTOR:  # A filter has left only these.
         crowding = 0
     names = [probe.query.terms.index(name) for name in probe.query.names]

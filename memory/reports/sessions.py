@@ -116,7 +116,7 @@ def _verdicts(
         memory__in=shown,
         action__in=signals,
         at__range=span,
-        user_id=session.user_id,
+        user=session.user,
         client=session.client,
     )
     rows = events.order_by("id").values_list("action", "memory")

@@ -122,7 +122,7 @@ def _unreviewed(
 ) -> dict[int, Any]:
     """Each reason has an index, so each is read apart."""
     columns = ("id", "status", "origin", "unconfirmed", "document_id", "namespace_id", "source")
-    found = {}
+    found: dict[int, Any] = {}
     for name, which in inbox.UNREVIEWED.items():
         if reason not in (None, name, "unconfirmed"):
             continue
