@@ -132,6 +132,12 @@ class Engram(Attributed):
                 condition=models.Q(unconfirmed=True),
                 name="engram_unconfirmed",
             ),
+            # The Overview counts from this alone, without reading a row.
+            models.Index(
+                fields=["team", "recorded_at"],
+                include=["namespace", "status", "held", "actor"],
+                name="engram_census",
+            ),
             models.Index(
                 fields=["team", "expires_at"],
                 condition=models.Q(status=Status.ACTIVE, expires_at__isnull=False),

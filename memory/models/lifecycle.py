@@ -59,6 +59,7 @@ class Use(Attributed):
     class Meta:
         indexes = [
             models.Index(fields=["team", "actor", "at"], name="use_by_caller"),
+            models.Index(fields=["team", "at"], name="use_by_time"),
             models.Index(fields=["team"], condition=models.Q(applied=False), name="use_unapplied"),
         ]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from memory.access.visibility import MEMORY, Viewer
 from memory.changes import pairs, proposing
-from memory.changes.history import Change
+from memory.changes.history import ADOPTED, Change
 from memory.models import Engram, Origin, Status
 from memory.strength import reinforcement, uses
 from memory.text.fields import MAX_CUES, MAX_TAGS
@@ -21,6 +21,10 @@ def repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
         draft.new.pinned or not uses.was_just_served(change.principal, draft.engram)
     ):
         change.set_state([draft.engram], "confirmed", origin=Origin.SAVED, unconfirmed=False)
+    if is_meant and draft.engram.origin == Origin.IMPORTED:
+        # Undoing its import now leaves it. The note is no part of what this write's undo reverses.
+        with Change(change.principal, ADOPTED) as adoption:
+            adoption.note(draft.engram)
     if draft.engram.status == Status.ARCHIVED:
         change.set_state([draft.engram], "restored", status=draft.engram.live_status)
     if draft.new.pinned:

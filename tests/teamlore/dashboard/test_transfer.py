@@ -28,7 +28,7 @@ def test_undoing_an_import_restores_what_it_replaced_and_leaves_what_was_adopted
     owner.post(
         "/review/resolve", resolutions=[{"keep": job["memories"][0]["id"], "retire": old["id"]}]
     )
-    owner.feedback(job["memories"][1], "helpful")
+    owner.remember("Always run the linter.")
     page = person.do("undo_import", job["id"])
     assert texts(owner.memories()) == ["Always run the linter.", "The pool size is 20."]
     assert "Forgot 2 memories. Restored 1 memory. 1 memory had been edited or adopted" in page
