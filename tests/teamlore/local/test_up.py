@@ -18,7 +18,7 @@ import pytest
 from django.conf import settings
 
 from teamlore.local.directory import DataDirectory
-from tests.support import Caller, free_port, texts, use_downloads, wait_for
+from tests.support import Caller, free_port, long_text, texts, use_downloads, wait_for
 
 COMMAND = [sys.executable, "-m", "teamlore"]
 
@@ -81,7 +81,7 @@ def up():
     shutil.rmtree(up.directory.path)
 
 
-def test_it_runs_the_loop_survives_crashes_and_stops_cleanly(up, devteam):
+def test_it_runs_the_loop_survives_crashes_and_stops_cleanly(up):
     printed = up.start()
     agent = Caller(up.http, re.search(r"TEAMLORE_KEY=(tl_\w+)", printed)[1])
     assert f"claude mcp add --transport http teamlore {up.http.base_url}/mcp" in printed
@@ -97,7 +97,7 @@ def test_it_runs_the_loop_survives_crashes_and_stops_cleanly(up, devteam):
         os.kill(pid, signal.SIGKILL)
     wait_for(lambda: len(up.children().keys() - before.keys()) == 5 and up.answers())
 
-    document = "\n\n".join(session["text"] for session in devteam["sessions"] * 4)
+    document = long_text(5)
     job = f"/jobs/{agent.call_tool('ingest', {'text': document}).structured_content['id']}"
     wait_for(lambda: agent.get(job)["progress"] > 0)
     children, secret_key = up.children(), up.directory.secret_key.read_text()
@@ -110,7 +110,7 @@ def test_it_runs_the_loop_survives_crashes_and_stops_cleanly(up, devteam):
     assert up.directory.secret_key.read_text() == secret_key
     wait_for(lambda: agent.get(job)["status"] == "completed", seconds=120)
     extracted = texts(agent.get(job)["memories"])
-    assert len(extracted) == len(set(extracted)) > 30
+    assert len(extracted) == len(set(extracted)) == 5
     assert agent.recall("which Postgres is on staging?")[0]["text"] == "Staging runs Postgres 16."
 
     children = up.children()
