@@ -8,7 +8,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from accounts import setbacks
-from accounts.base import deadlocks
+from accounts.base import background, deadlocks
 from accounts.base.errors import QuotaFull
 from accounts.setbacks import MAX_TRIES
 from accounts.tenancy import enter_team
@@ -16,6 +16,7 @@ from ingest.documents import steps
 from ingest.importing import storing
 from ingest.jobs import control, queue, reports
 from ingest.models import Job, JobStatus
+from ingest.workers import indexing
 from memory.access import namespaces
 
 # A worker has more threads than this, so bulk work never occupies them all.
@@ -82,6 +83,15 @@ def _run(claimed: queue.Claim) -> None:
         else:
             job.save()
             queue.release(claimed)
+    if step is None and job.is_done:
+        _index_imported(claimed.team_id)
+
+
+def _index_imported(team_id: int) -> None:
+    """So that a small import's texts are found as it ends. The next sweep does the rest."""
+    for _ in background.time_slice():
+        if not indexing.index_window(team_id):
+            return
 
 
 def _fail(claimed: queue.Claim, error: str) -> None:
