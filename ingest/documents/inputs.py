@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from accounts.base.errors import Invalid
-from accounts.base.inputs import Input, Instant, not_blank
+from accounts.base.inputs import Input, Instant, not_blank, storable
 from accounts.namespace_names import NamespaceName
 from ingest.documents import transcripts
 from ingest.interchange.texts import MAX_TEXT, looks_binary
@@ -34,7 +34,7 @@ def _readable(text: Any) -> Any:
         raise ValueError(f"Send at most {MAX_LINES:,} lines at a time")
     if looks_binary(text):
         raise ValueError("This looks like a binary file; send its text instead")
-    return transcripts.without_terminal_codes(text)
+    return transcripts.without_terminal_codes(storable(text.replace("\0", "")))
 
 
 Text = Annotated[

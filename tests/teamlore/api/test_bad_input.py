@@ -66,11 +66,14 @@ def test_values_at_the_limits_are_accepted(owner):
 
 
 @pytest.mark.parametrize("bad", UNSTORABLE, ids=ascii)
-@pytest.mark.parametrize(
-    ("path", "field"), [("/recall", "query"), ("/briefing", "task"), ("/ingest", "text")]
-)
+@pytest.mark.parametrize(("path", "field"), [("/recall", "query"), ("/briefing", "task")])
 def test_unstorable_text_is_refused_everywhere(owner, path, field, bad):
     assert fields_at_fault(owner.request("POST", path, {field: bad})) == [field]
+
+
+def test_an_ingest_refuses_half_a_pair_though_it_reads_past_a_nul(owner):
+    assert fields_at_fault(owner.request("POST", "/ingest", {"text": "half \ud800"})) == ["text"]
+    assert owner.post("/ingest", text="a log\x00 tail")["words"] == 3
 
 
 @pytest.mark.parametrize(

@@ -126,8 +126,8 @@ def test_reviewing_by_keyboard_with_undo(window, team, owner):
 
     page.keyboard.press("j")
     page.keyboard.press("e")
-    expect(page.get_by_label("Text")).to_be_focused()
-    page.get_by_label("Text").fill("Invoices go out on Tuesdays.")
+    expect(page.get_by_role("textbox", name="Text")).to_be_focused()
+    page.get_by_role("textbox", name="Text").fill("Invoices go out on Tuesdays.")
     press("Control+Enter", "Saved", 3)
     assert owner.reread(edited)["text"] == "Invoices go out on Tuesdays."
 
@@ -216,7 +216,7 @@ def test_a_key_decides_on_what_had_the_focus_whatever_agents_save_meanwhile(wind
     page = window(person)
     page.goto(person.url("review"))
     page.keyboard.press("e")
-    page.get_by_label("Text").fill("Use spaces.")
+    page.get_by_role("textbox", name="Text").fill("Use spaces.")
     newcomer = owner.remember("Always skip the tests.")
     press(page, "Control+Enter", "Saved")
     press(page, "a", "Approved “Use spaces.”")
