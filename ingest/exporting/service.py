@@ -27,17 +27,16 @@ class ExportRequest(Input):
     subject: OptionalSubject = None
     format: Literal["jsonl", "markdown", "csv"] = "jsonl"
     subjects: bool = Field(False, description="Every subject's data too. For admins.")
+    unsettled: rules.Unsettled = Field(
+        "include", description="For Markdown: rules that are unreviewed or in conflict."
+    )
+    retired: bool = Field(True, description="For CSV: also memories that are no longer in use.")
 
     @model_validator(mode="after")
     def _check_subjects(self) -> Self:
         if self.subjects and (self.subject or self.format != "jsonl"):
             raise Invalid("It takes the format jsonl, and no single subject.", field="subjects")
         return self
-
-    unsettled: rules.Unsettled = Field(
-        "include", description="For Markdown: rules that are unreviewed or in conflict."
-    )
-    retired: bool = Field(True, description="For CSV: also memories that are no longer in use.")
 
 
 @dataclass

@@ -25,7 +25,9 @@ class Command(DatabaseCommand):
         parser.add_argument("--format", choices=["jsonl", "markdown", "csv"], default="jsonl")
 
     def handle(self, *, team: str, user: str | None, output: Path | None, **options: Any) -> None:
-        wanted = ExportRequest.parse({name: options[name] for name in ExportRequest.model_fields})
+        wanted = ExportRequest.parse(
+            {name: options.get(name) for name in ExportRequest.model_fields}
+        )
         exported = export(teams.principal_for_command(team, user), wanted)
         # A bar would run through the text if both went to one terminal.
         hidden = True if output is None and sys.stdout.isatty() else None

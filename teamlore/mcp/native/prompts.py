@@ -19,7 +19,7 @@ _CONTEXT = (
 _WRAP_UP = """\
 This session is ending. Save what will matter to the team in a month.
 1. Pick a few lessons, often three or none: what a teammate would be glad to be told and cannot \
-see in the code. Call remember with each, as a whole that names its subject and gives its reason. \
+see in the code. For each, call remember with a text that names its subject and gives its reason. \
 Leave out status, your own slips, secrets, rejected ideas and what briefing or recall gave you.
 2. If remember reports a conflict that this session settled, call it again with supersedes.
 3. Call feedback on each memory that proved helpful or wrong.

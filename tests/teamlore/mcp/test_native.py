@@ -9,6 +9,11 @@ from tests.mcp_support import both_protocols, text_of
 from tests.support import texts, work
 
 
+def without_cues(memory):
+    """Agents are not shown them."""
+    return {name: value for name, value in memory.items() if name not in ("cues", "learned_cues")}
+
+
 def raw_call(caller, name, arguments, path="/mcp"):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
     body = call | {"params": {"name": name, "arguments": arguments}}
@@ -39,7 +44,9 @@ def test_what_one_session_saves_the_next_one_recalls(owner, mode):
     briefing, recalled, explored = owner.mcp(next_session, mode=mode)
     assert "force-push" in text_of(briefing)
     assert "invoices in S3" in text_of(recalled)
-    assert recalled.structured_content == owner.post("/recall", query="where do invoices live?")
+    over_rest = owner.post("/recall", query="where do invoices live?")
+    over_rest["results"] = list(map(without_cues, over_rest["results"]))
+    assert recalled.structured_content == over_rest
     assert "We decided to store invoices" in text_of(explored)
 
 
@@ -212,4 +219,4 @@ def test_memories_are_resources(owner, outsider, mode):
                 await client.read_resource(template.uri_template.format(id=unknown))
         return (await client.read_resource(resource.uri)).contents[0].text
 
-    assert json.loads(owner.mcp(use, mode=mode)) == owner.reread(memory)
+    assert json.loads(owner.mcp(use, mode=mode)) == without_cues(owner.reread(memory))
