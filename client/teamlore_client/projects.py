@@ -27,8 +27,14 @@ class Project(NamedTuple):
 
 def find(directory: Path, given: str | None = None) -> Project:
     """It raises rather than guess, since a guess would put memories in the wrong place."""
-    root, common = _repository(directory)
-    if given := given or os.environ.get("TEAMLORE_NAMESPACE"):
+    given = given or os.environ.get("TEAMLORE_NAMESPACE")
+    try:
+        root, common = _repository(directory)
+    except LoreError:
+        if not given:
+            raise
+        root = common = None
+    if given:
         return Project(given, root, "it was given")
     if root is None or common is None:
         return Project(PRIVATE, None, "this folder is in no git repository")

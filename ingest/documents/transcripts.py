@@ -18,6 +18,7 @@ _LABELS = {"user": "User", "human": "User"} | dict.fromkeys(
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _TOOL_RECORDS = ("tool_result", "tool_use", "function_call", "function_call_output", "thinking")
 _EDITOR_RECORDS = ("session_meta", "turn_context", "event_msg", "file-history-snapshot", "system")
+_TOOL_RECORD = regex.compile(rf'"type": ?"(?:{"|".join(_TOOL_RECORDS)})", ?"|"tool_use_id": ?"')
 _TERMINAL_CODES = regex.compile(
     r"\x1b\[[0-9;?]{0,40}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]"
@@ -37,7 +38,7 @@ def spoken_text(text: str) -> str:
     """For a transcript as it lies on disk, its turns. For other text, the text."""
     text = without_terminal_codes(text)
     records = _records(text)
-    return own_words(text) if records is None else conversation(records)
+    return own_words(_without_records(text)) if records is None else conversation(records)
 
 
 def without_terminal_codes(text: str) -> str:
@@ -49,6 +50,11 @@ def conversation(records: Iterable[Any]) -> str:
     turns = (turn for record in records for turn in _turns(record))
     # An indented label is no speaker, so a turn cannot pass for somebody else's.
     return "\n\n".join(f"{label}:{_laid_out(said)}" for label, said in turns)
+
+
+def _without_records(text: str) -> str:
+    """Records of a transcript that were pasted among other text."""
+    return "\n".join(line for line in text.split("\n") if not _TOOL_RECORD.search(line))
 
 
 def _laid_out(said: str) -> str:

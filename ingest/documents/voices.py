@@ -17,6 +17,7 @@ _TAG = regex.compile(
     regex.IGNORECASE | regex.VERBOSE,
 )
 _ANY_TAG = regex.compile(r"<(?P<closes>/)?(?:\w++:)?(?P<name>[\w-]++)(?:\s[^<>]{0,300})?>")
+_PRIVATE_IN_CODE = regex.compile(r"<private>(?!`)(?:[^<]|<(?!/?private>))*+</private>", regex.I)
 _ALWAYS_OPENS = ("private", "tool", "function", "system-reminder", "thinking")
 _EDITORS_LINE = regex.compile(
     r"""^[ \t]*+(?:This\ session\ is\ being\ continued\ from | \[Request\ interrupted\ by
@@ -26,6 +27,7 @@ _EDITORS_LINE = regex.compile(
 )
 _SPEAKER = r"(?:\#{1,4}\ )?[*\[]{0,2}(?:%s)(?:\ \([^()\n]{1,60}\))?(?:\**:|\]|\**$)"
 _OWN_TURN = regex.compile(_SPEAKER % "user|human|assistant|agent|ai|claude|codex|me", regex.I)
+_CONVERSES = regex.compile(_SPEAKER % "user|human|assistant|me", regex.IGNORECASE)
 _OTHER_TURN = regex.compile(
     r"(?!#)" + _SPEAKER % r"system(?: prompt| message)?|thinking|"
     r"(?:tool|function)(?:[ _](?:result|output|call|response|use))?",
@@ -55,6 +57,7 @@ _MARKER = regex.compile(r"\s*+(?:[-*+•] |\d{1,3}[.)] |\w{1,12}: )?")
 
 def own_words(text: str) -> str:
     text = _EDITORS_LINE.sub("", _without_tagged(_without_analysis(text)))
+    text = _PRIVATE_IN_CODE.sub("", text)
     lines = _without_tool_output(text.split("\n"))
     if regex.search(r"(?m)^[⏺●] ", text):  # Copied from Claude Code's terminal.
         lines = (_TERMINAL_TURN.sub(_label_of, line) for line in lines)
@@ -102,6 +105,9 @@ def _tagged_spans(text: str) -> list[tuple[int, int]]:
 
 def _opens(text: str, tag: regex.Match[str], name: str) -> bool:
     """In "grant <permissions> to the role" it is only a placeholder."""
+    follows_word = text[tag.start() - 1 : tag.start()].isalnum()
+    if follows_word and tag["name"][0].isupper() and name != "private":
+        return False  # A type, as in Promise<ToolResult>.
     begins_line = text[max(tag.start() - 40, 0) : tag.start()].rstrip(" \t")[-1:] in "\n:>"
     is_closed_soon = f"</{name}" in text[tag.end() : tag.end() + 2000].lower()
     return begins_line or is_closed_soon or name.startswith(_ALWAYS_OPENS)
@@ -132,12 +138,14 @@ def _without_tool_output(lines: list[str]) -> Iterator[str]:
 
 def _without_other_turns(lines: list[str]) -> Iterator[str]:
     """Outside a conversation, "System: macOS" heads only its own paragraph."""
-    is_conversation = any(map(_OWN_TURN.match, lines))
-    is_hidden = False
+    is_conversation = any(map(_CONVERSES.match, lines))
+    is_hidden = is_capital = False
     for line in lines:
         if _OTHER_TURN.match(line):
-            is_hidden = True
-        elif _OWN_TURN.match(line) or not (is_conversation or line.strip()):
+            is_hidden, is_capital = True, line[0].isupper()
+        elif _OWN_TURN.match(line):  # After "Tool:", "user: postgres" is what the tool printed.
+            is_hidden = is_hidden and is_capital and line[0].islower()
+        elif not (is_conversation or line.strip()):
             is_hidden = False
         if not is_hidden:
             yield line

@@ -10,7 +10,7 @@ from ingest.extraction.sentences import Reading, Sentence, gist
 from memory.text.encoding import Encoding, get_encoder
 
 MAX_CHARS = 1500
-MIN_CHARS = 700
+MIN_CHARS = 1100
 
 
 def cut_passages(reading: Reading, worths: Mapping[Sentence, float]) -> Iterator[Passage]:

@@ -68,14 +68,13 @@ def describe(units: list[Unit], verdicts: Verdicts) -> list[Features]:
     if not units:
         return []
     vectors = np.array([unit.vector for unit in units])
-    cosines = vectors @ vectors.T - np.eye(len(units))
     lasting = np.array([max(verdicts[one].odds for one in unit.sentences) for unit in units])
     return [
         {
             "bias": 1.0,
             "position": row / len(units),
             "crowd": log(len(units) / 60) / 2,
-            **_echoes(cosines[row], lasting),
+            **_echoes(vectors, row, lasting),
             **_place(unit),
             **_shape(unit),
             **_wording(unit),
@@ -85,8 +84,10 @@ def describe(units: list[Unit], verdicts: Verdicts) -> list[Features]:
     ]
 
 
-def _echoes(cosines: np.ndarray, lasting: np.ndarray) -> Features:
+def _echoes(vectors: np.ndarray, row: int, lasting: np.ndarray) -> Features:
     """A summary repeats what mattered."""
+    cosines = vectors @ vectors[row]
+    cosines[row] = 0
     near = np.maximum(cosines - 0.4, 0)
     return {
         **{f"echoes:{least}": log(1 + (cosines > least).sum()) / 2 for least in ECHO_COSINES},

@@ -16,10 +16,11 @@ CONTEXT_CHARS = 240
 MAX_EXCERPTS = 2000
 LEAST_SHARED = 0.5
 
-# A memory is looked for as it was first written.
-_IN_CHUNKS = """
+# A memory is looked for as it was first written, and in the passages, since the chunks of an old
+# ingest may hold tool output or private text.
+_IN_PASSAGES = """
     SELECT e.uuid, e.document_id, written.text, (
-        SELECT text FROM memory_chunk
+        SELECT text FROM memory_excerpt
         WHERE document_id = e.document_id AND strpos(text, written.text) > 0 LIMIT 1
     )
     FROM unnest(%s::uuid[]) wanted(uuid),
@@ -41,7 +42,7 @@ class Quote(BaseModel):
 
 def quotes_of(principal: Principal, memory_ids: Collection[UUID]) -> dict[UUID, Quote]:
     """A memory can be moved or approved without its document, which then stays out of sight."""
-    rows = sql.fetch(_IN_CHUNKS, [list(memory_ids), principal.team_id]) if memory_ids else []
+    rows = sql.fetch(_IN_PASSAGES, [list(memory_ids), principal.team_id]) if memory_ids else []
     if not rows:
         return {}
     documents = Sight.of(principal, reviewing=True).documents()

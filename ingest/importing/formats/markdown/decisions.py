@@ -30,8 +30,9 @@ _NUMBER = regex.compile(r"^(?:ADR[- ]?\d++[.:]?|\d++[.:])\s++(?:[-–—]\s++)?"
 _CHOSEN = regex.compile(r'chosen option:?[* ]*+["“]([^"”\n]{1,300})["”]', regex.IGNORECASE)
 _POINTS_BELOW = regex.compile(r"(?:it )?comes out best(?: \(see [^)]{1,60}\))?\.?", regex.I)
 _DATE = regex.compile(r"\d{4}-\d\d-\d\d|(?:\d\d? \w{3,9}|\w{3,9} \d\d?,?|\d\d?[./]\d\d?)[ ./]\d{4}")
+_OTHER_RECORD = regex.compile(r"\[(?:ADR|\d)[^\[\]]*+\]\([^()]*+\)")
 _STATUSES = {
-    Status.SUPERSEDED: r"(?:super[sc]ee?ded|replaced)\b",
+    Status.SUPERSEDED: r"(?:super[sc]ee?ded|^replaced|replaced (?:by|with))\b",
     Status.ARCHIVED: r"(?:rejected|deprecated|withdrawn|obsolete|abandoned|declined)\b",
     Status.PENDING: r"(?:proposed|draft)\b",
 }
@@ -81,6 +82,7 @@ def _facts(
 
 def _standing(status: str) -> Status:
     """Tools add "Superseded by" under "Accepted". A record that supersedes another stands."""
+    status = _OTHER_RECORD.sub("", status)
     found = (one for one, words in _STATUSES.items() if regex.search(words, status, regex.I))
     return next(found, Status.ACTIVE)
 

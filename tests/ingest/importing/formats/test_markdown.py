@@ -123,6 +123,8 @@ def test_a_record_is_one_decision_with_its_title_reason_and_date():
         ("Rejected", "archived"),
         ("proposed", "pending"),
         ("accepted, supersedes ADR-2", "active"),
+        ("Accepted (replaced ADR-3)", "active"),
+        ("Accepted, amends [3. Remove deprecated endpoints](0003-x.md)", "active"),
     ],
 )
 def test_only_a_record_that_stands_is_active(said, status):
