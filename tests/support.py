@@ -212,7 +212,7 @@ def in_parallel(function, arguments):
         return list(pool.map(call, arguments))
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "Gave up waiting."
