@@ -16,7 +16,7 @@ from accounts.base.errors import Conflict, Forbidden, Invalid, NotFound
 from accounts.base.inputs import Input, Instant, label
 from accounts.base.paging import Results
 from accounts.models import AccessToken, ApiKey, Grant, Membership, RefreshToken
-from accounts.namespace_names import PRIVATE, NamespaceName
+from accounts.namespace_names import PRIVATE, NamespaceName, is_private
 from accounts.principal import Principal, Scope
 from accounts.subject_names import SubjectName
 from accounts.tenancy import enter_team
@@ -176,7 +176,7 @@ def _check_new_key(principal: Principal, new: NewKey) -> None:
     principal.require(new.scope, f"make a key with the {new.scope} scope", field="scope")
     if new.service:
         principal.require(Scope.ADMIN, "make a service key", field="service")
-    if new.subject and (new.scope == Scope.ADMIN or PRIVATE in (new.namespaces or [])):
+    if new.subject and (new.scope == Scope.ADMIN or any(map(is_private, new.namespaces or []))):
         raise Invalid(
             f"A subject's key has neither the admin scope nor {PRIVATE}.", field="subject"
         )
@@ -189,7 +189,7 @@ def _check_limits(
     principal: Principal, scope: Scope, new: NewKey | KeyLimits, *, is_service: bool
 ) -> None:
     require_reach(principal, scope, new.namespaces)
-    if is_service and PRIVATE in (new.namespaces or []):
+    if is_service and any(map(is_private, new.namespaces or [])):
         raise Invalid(f"A service key has no {PRIVATE}; leave it out.", field="namespaces")
     if new.expires_at and new.expires_at <= timezone.now():
         raise Invalid("Give a time in the future.", field="expires_at")

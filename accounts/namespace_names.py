@@ -10,6 +10,7 @@ from accounts.base.inputs import label
 
 DEFAULT = "default"
 PRIVATE = "@me"
+UNDER_PRIVATE = f"{PRIVATE}/"
 EVERY = "*"
 MAX_LENGTH = 200
 
@@ -20,6 +21,11 @@ _SSH_HOST = re.compile(r"^(?:alt)?ssh\.(?=\w+\.\w)")
 _AZURE = re.compile(r"^(dev\.azure\.com)/(?:v3/)?([^/]+/[^/]+)/(?:_git/)?([^/]+)$")
 
 
+def is_private(name: str | None) -> bool:
+    """`@me`, or one of a person's own projects under it."""
+    return name == PRIVATE or (name or "").startswith(UNDER_PRIVATE)
+
+
 def normalise(name: str) -> str:
     """Lower-case the name, and turn any form of a git remote into `host/path`."""
     name = unicodedata.normalize("NFC", name.strip().lower())
@@ -28,8 +34,11 @@ def normalise(name: str) -> str:
     if remote or _HOST_AND_PATH.match(name):
         name = _SSH_HOST.sub("", name.rstrip("/").removesuffix(".git"))
         name = _AZURE.sub(r"\1/\2/\3", name)
-    if name == EVERY or (name.startswith("@") and name != PRIVATE):
-        raise ValueError(f"A name cannot be {EVERY}, and only {PRIVATE} may start with @")
+    if name in (EVERY, UNDER_PRIVATE) or (name.startswith("@") and not is_private(name)):
+        raise ValueError(
+            f"A name cannot be {EVERY}, and only {PRIVATE} may start with @, "
+            f"alone or as in {UNDER_PRIVATE}notes"
+        )
     return name
 
 

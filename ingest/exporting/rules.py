@@ -19,7 +19,7 @@ from django.db.models import (
 )
 from django.utils import timezone
 
-from accounts.namespace_names import PRIVATE
+from accounts.namespace_names import is_private
 from ingest.exporting.layout import Layout, Section
 from ingest.interchange.reach import Reach
 from memory.kinds import Kind
@@ -79,7 +79,7 @@ def _approved(reach: Reach) -> QuerySet[Engram]:
         status=Status.ACTIVE,
         kind__in=_TITLES,
     )
-    return engrams if reach.name == PRIVATE else engrams.filter(namespace__owner=None)
+    return engrams if is_private(reach.name) else engrams.filter(namespace__owner=None)
 
 
 class _Writer:

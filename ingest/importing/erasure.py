@@ -64,10 +64,10 @@ def _within_reach(principal: Principal, private: bool) -> QuerySet[ImportRow]:
             Q(data__subject=subject) | Q(owner__job__document__namespace__subject=subject)
         )
     if private:
-        return rows.filter(own, namespace__in=[PRIVATE, ""])
+        return rows.filter(own, Q(namespace__startswith=PRIVATE) | Q(namespace=""))
     if principal.allowed_namespaces is not None:
         rows = rows.filter(namespace__in=[*principal.allowed_namespaces, ""])
-    return rows.filter(own | ~Q(namespace=PRIVATE))
+    return rows.filter(own | ~Q(namespace__startswith=PRIVATE))
 
 
 def _replace(imported: Import, row: ImportRow, data: dict[str, Any] | None) -> None:

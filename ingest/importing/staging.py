@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
-from accounts.namespace_names import PRIVATE
+from accounts.namespace_names import is_private
 from accounts.plans.quotas import count_words
 from ingest.importing import limits
 from ingest.importing.dates import Dates
@@ -164,8 +164,9 @@ class Staging:
 
     def _destination(self, named: object) -> object:
         """Naming a namespace never publishes what the file says was private."""
-        is_private = str(named).strip().lower() == PRIVATE
-        return PRIVATE if is_private else self.namespace or named or self.default_namespace
+        if is_private(name := str(named).strip().lower()):
+            return name
+        return self.namespace or named or self.default_namespace
 
     def _redacted(self, value: Any) -> Any:
         if isinstance(value, Input):

@@ -62,7 +62,7 @@ def _rows(principal: Principal, imported: Import, refused_types: list[str]) -> l
     is_sender = imported.job.document.actor == principal.actor
     rows: QuerySet[ImportRow] = imported.rows.all()
     if not is_sender:
-        rows = rows.exclude(namespace=PRIVATE)
+        rows = rows.exclude(namespace__startswith=PRIVATE)
     if (
         principal.allowed_namespaces is not None
         and imported.job.document.key_id != principal.key_id

@@ -15,7 +15,7 @@ from pydantic import Field
 
 from accounts.base import locks, sql
 from accounts.base.errors import Forbidden
-from accounts.namespace_names import DEFAULT, EVERY, PRIVATE, NamespaceOrEvery
+from accounts.namespace_names import DEFAULT, EVERY, PRIVATE, NamespaceOrEvery, is_private
 from accounts.principal import Principal, Scope
 from memory.models import Namespace
 
@@ -55,7 +55,7 @@ class Space:
 
     @property
     def is_private(self) -> bool:
-        return self.name == PRIVATE
+        return is_private(self.name)
 
     @property
     def is_personal(self) -> bool:
@@ -142,7 +142,7 @@ def _make(principal: Principal, name: str) -> Space:
         team_id=principal.team_id,
         subject="",
         name=name,
-        owner_id=principal.user_id if name == PRIVATE else None,
+        owner_id=principal.user_id if is_private(name) else None,
         deleted_at=None,
         defaults=_policy_left_by(name),
     )
@@ -179,14 +179,15 @@ def _own_and_shared(principal: Principal) -> list[Space]:
 
 def _may_use(principal: Principal, name: str) -> bool:
     """By present name only, so that merging into a namespace gives no key a way into it."""
-    return principal.allowed_namespaces is None or name in principal.allowed_namespaces
+    allowed = principal.allowed_namespaces
+    return allowed is None or name in allowed or (is_private(name) and PRIVATE in allowed)
 
 
 def _resolve(principal: Principal, name: str, spaces: list[Space], field: str) -> Space | None:
     """A refusal reads the same whether or not the namespace exists."""
-    if name == PRIVATE and principal.subject:
+    if is_private(name) and principal.subject:
         raise Forbidden(f"A subject has no {PRIVATE}; name a team namespace.", field=field)
-    if name == PRIVATE and principal.user_id is None:
+    if is_private(name) and principal.user_id is None:
         raise Forbidden(f"A service key has no {PRIVATE}; name a team namespace.", field=field)
     space = next((space for space in spaces if name in space.names), None)
     if not _may_use(principal, space.name if space else name):

@@ -10,7 +10,7 @@ from accounts.models import Attributed, TenantModel
 
 
 class Namespace(TenantModel):
-    """A project or topic. One with an owner is that person's `@me`.
+    """A project or topic. One with an owner is that person's `@me`, or is under it.
 
     A row with a subject is that end user's part of the namespace of the same name. So whatever is
     kept apart by namespace, from postings to duplicates, is kept apart by subject too.

@@ -9,7 +9,7 @@ from accounts import audit
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.base.paging import Results
-from accounts.namespace_names import EVERY, PRIVATE, NamespaceName
+from accounts.namespace_names import EVERY, PRIVATE, NamespaceName, is_private
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory.access import namespaces
@@ -69,7 +69,7 @@ def set_policy(principal: Principal, policy: Policy) -> NamespaceDetails:
     """Makes the namespace if it is new, so that a policy can be there before the first write."""
     policy, _ = scrub(policy)
     _require_right(principal, policy)
-    if policy.name == PRIVATE and (
+    if is_private(policy.name) and (
         policy.review == Namespace.Review.FIRST or policy.approve_above_words
     ):
         raise Invalid(f"Nobody else can read {PRIVATE}, so nobody could approve.", field="name")
@@ -105,4 +105,4 @@ def preview_retention(principal: Principal, policy: Policy) -> Consequences | No
 
 
 def _require_right(principal: Principal, policy: Policy) -> None:
-    principal.require(Scope.WRITE if policy.name == PRIVATE else Scope.ADMIN, "set this policy")
+    principal.require(Scope.WRITE if is_private(policy.name) else Scope.ADMIN, "set this policy")

@@ -14,7 +14,7 @@ from accounts import audit, keys
 from accounts.base import sql
 from accounts.base.errors import Conflict, Invalid, NotFound
 from accounts.base.inputs import Input
-from accounts.namespace_names import DEFAULT, PRIVATE, NamespaceName
+from accounts.namespace_names import DEFAULT, PRIVATE, NamespaceName, is_private
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
@@ -63,7 +63,7 @@ def rename(principal: Principal, request: Redirection) -> NamespaceDetails:
     request, _ = scrub(request)
     with enter_team(principal.team_id):
         namespace = _lock_shared(principal, request.name, "name")
-        if request.to == PRIVATE or DEFAULT in (namespace.name, request.to):
+        if is_private(request.to) or DEFAULT in (namespace.name, request.to):
             raise Invalid(f"{DEFAULT} and {PRIVATE} keep their names; merge instead.", field="to")
         if any(space.id != namespace.id for space in namespaces.readable(principal, [request.to])):
             raise Conflict("A namespace has this name already; merge into it instead.", field="to")
@@ -182,7 +182,7 @@ def preview_move(principal: Principal, request: Relocation) -> Consequences:
 
 
 def _require_shared(target: str, engrams: list[Engram]) -> None:
-    if target == PRIVATE or any(engram.namespace.is_private for engram in engrams):
+    if is_private(target) or any(engram.namespace.is_private for engram in engrams):
         raise Invalid(
             f"Memories leave {PRIVATE} by promotion, and never move into it.", field="ids"
         )

@@ -7,7 +7,7 @@ from django.db.models import Count, DateTimeField, F, Func, Q, QuerySet, Value
 from django.utils import timezone
 from pydantic import BaseModel
 
-from accounts.namespace_names import PRIVATE
+from accounts.namespace_names import is_private
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory.access.visibility import Sight
@@ -48,7 +48,10 @@ def get_insights(principal: Principal) -> Insights:
     start = today - timedelta(DAYS - 1)
     with enter_team(principal.team_id):
         sight = Sight.of(principal, reviewing=True)
-        engrams, shared = sight.engrams(), [n for n, name in sight.names.items() if name != PRIVATE]
+        engrams, shared = (
+            sight.engrams(),
+            [n for n, name in sight.names.items() if not is_private(name)],
+        )
         live = engrams.filter(status__in=LIVE)
         own = Q(actor=principal.actor)
         recent = Use.objects.filter(team_id=principal.team_id, subject="", at__gte=start)

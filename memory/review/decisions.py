@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from accounts.base.errors import Conflict, Invalid
 from accounts.base.inputs import Input
-from accounts.namespace_names import PRIVATE, NamespaceName
+from accounts.namespace_names import PRIVATE, NamespaceName, is_private
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
@@ -106,7 +106,7 @@ def resolve(principal: Principal, request: Resolutions) -> Changed:
 
 def promote(principal: Principal, request: Relocation) -> Changed:
     """The team gets a copy that supersedes the private memory, whose history stays private."""
-    if request.namespace == PRIVATE:
+    if is_private(request.namespace):
         raise Invalid("Name a team namespace.", field="namespace")
     with enter_team(principal.team_id):
         private = access.lock(principal, request.ids, field="ids")

@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from accounts.models import Usage
-from accounts.namespace_names import DEFAULT, PRIVATE
+from accounts.namespace_names import DEFAULT, is_private
 from accounts.plans import quotas, usage
 from ingest.importing.storing.step import THERE_ALREADY, Rows, Step
 from ingest.interchange.records import (
@@ -51,7 +51,7 @@ def _apply_settings(step: Step, record: NamespaceRecord, space: namespaces.Space
     policies.set_policy(step.sender, policy)
     if not space.is_private and step.sender.allowed_namespaces is None:
         taken = {name for one in namespaces.readable(step.sender) for name in one.names}
-        free = set(record.aliases) - taken - {DEFAULT, PRIVATE}
+        free = {one for one in record.aliases if not is_private(one)} - taken - {DEFAULT}
         Namespace.objects.filter(id=space.id).update(aliases=sorted({*space.aliases, *free}))
 
 

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import get_text_list
 
 from accounts import audit
-from accounts.namespace_names import PRIVATE
+from accounts.namespace_names import is_private
 from accounts.principal import Principal, Scope
 from memory.models import Namespace
 from memory.organising.consequences import Counts
@@ -26,6 +26,7 @@ _WORD = re.compile(r"\w+(?:[.'’-]\w+)*|\S")
 register = template.Library()
 register.filter("mark", pages.mark)
 register.filter("standing", pages.standing_of)
+register.filter("is_private", is_private)
 register.filter("reworded", refusals.reworded)
 
 _SETTINGS = {
@@ -118,7 +119,7 @@ def as_seen(item: InboxItem) -> str:
 
 @register.filter
 def changeable_by(memory: Memory, person: Principal) -> bool:
-    is_admins = memory.pinned and memory.namespace != PRIVATE
+    is_admins = memory.pinned and not is_private(memory.namespace)
     return (Scope.ADMIN if is_admins else Scope.WRITE) in person.scopes
 
 

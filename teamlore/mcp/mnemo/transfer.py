@@ -10,7 +10,7 @@ from pydantic import WithJsonSchema
 
 from accounts.base.errors import Invalid, TooLarge
 from accounts.base.inputs import Input
-from accounts.namespace_names import PRIVATE
+from accounts.namespace_names import is_private
 from accounts.principal import Principal
 from ingest.importing.formats import mnemo
 from memory.dialects import browsing, labelling
@@ -110,7 +110,7 @@ def _incoming(row: Any) -> labelling.Incoming | None:
     try:
         line = New.parse(given | {"content": row.get("content")})
         text = line.content and row["text_raw"]
-        place = {"namespace": PRIVATE if row.get("namespace") == PRIVATE else None}
+        place = {"namespace": row["namespace"] if is_private(str(row.get("namespace"))) else None}
         new = NewMemory.parse(
             {"text": text, "occurred_at": row.get("created_at")} | place | line.as_fields()
         )
