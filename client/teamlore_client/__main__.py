@@ -1,8 +1,10 @@
+import gc
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"]:  # An editor waits for it, so it loads nothing that it can spare.
+        gc.disable()
         from teamlore_client.hooks import running
 
         running.main("".join(sys.argv[2:3]))

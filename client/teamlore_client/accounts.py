@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import time
 from pathlib import Path
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from teamlore_client import home, records, transport
+from teamlore_client import home, transport
 from teamlore_client.api import DEFAULT_URL, Client
 from teamlore_client.errors import Invalid, LoreError, Unauthenticated, Unreachable
+
+if TYPE_CHECKING:
+    from teamlore_client import records
 
 RENEW_SECONDS = 300
 

@@ -8,16 +8,18 @@ import time
 from typing import IO, TYPE_CHECKING, Any, Callable, Iterator, Sequence
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from teamlore_client import records, transport
+from teamlore_client import transport
 from teamlore_client.errors import JobFailed, LoreError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from teamlore_client import records
+
 API = "/api/v1"
 DEFAULT_URL = "http://127.0.0.1:8000"
 NAMESPACE_HEADER = "Teamlore-Namespace"
-_READS = ("/recall", "/briefing")
+_READS = ("/recall", "/briefing", "/hints")
 
 
 class Client:

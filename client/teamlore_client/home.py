@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import json
 import os
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Iterator
@@ -51,6 +51,24 @@ def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def locked(name: str) -> Iterator[None]:
-    with (folder("locks") / name).open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with (folder("locks") / name).open("a") as lock:
+        _wait_for(lock)
         yield
+
+
+if sys.platform == "win32":
+    import msvcrt
+    import time
+
+    def _wait_for(lock: IO[str]) -> None:
+        while True:  # The blocking mode looks only once a second, and gives up after ten.
+            try:
+                return msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+            except PermissionError:
+                time.sleep(0.005)
+
+else:
+    import fcntl
+
+    def _wait_for(lock: IO[str]) -> None:
+        fcntl.flock(lock, fcntl.LOCK_EX)

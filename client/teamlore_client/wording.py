@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from teamlore_client import records
+if TYPE_CHECKING:
+    from teamlore_client import records
 
 # The service learns nothing from a line with this bullet, should an agent hand it back.
 BULLET = "▸"
