@@ -3,7 +3,6 @@
 A request tries its own letter once. Workers send what is left.
 """
 
-import base64
 import json
 import logging
 from collections.abc import Sequence
@@ -14,10 +13,9 @@ from typing import Any
 from cryptography.fernet import Fernet
 from django.core.mail import EmailMessage, get_connection
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from accounts import setbacks
-from accounts.base import background
+from accounts.base import background, sealing
 from accounts.models import Letter
 
 KEPT_FOR = timedelta(days=3)
@@ -73,5 +71,4 @@ def _send(ids: Sequence[int], server: Any = None) -> None:
 
 
 def _seal() -> Fernet:
-    key = salted_hmac(__name__, "letters", algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(key))
+    return sealing.seal(__name__, "letters")

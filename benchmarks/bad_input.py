@@ -32,6 +32,8 @@ ANY_JSON = st.recursive(
 )
 # They would take away the key that the run depends on.
 SPARED = {"delete_team", "remove_member", "change_role", "transfer_ownership"}
+# Workers would post to whatever address was generated.
+SPARED |= {"create_webhook", "change_webhook"}
 INTERNAL_ERROR = -32603
 
 

@@ -9,6 +9,7 @@ from accounts.tenancy import enter_team
 from memory.reports import weekly
 from memory.search import reembedding, reindexing, vectors
 from memory.sources import excerpts
+from memory.webhooks import delivering
 
 logger = logging.getLogger(__name__)
 
@@ -43,3 +44,8 @@ def _advance(team_id: int) -> float | None:
 @shared_task
 def write_weekly_mail() -> None:
     weekly.write_due()
+
+
+@shared_task
+def deliver_webhooks() -> None:
+    delivering.start_senders()

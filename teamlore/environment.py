@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -61,6 +62,12 @@ class Environment:
             return [origin(url) for url in text.replace(",", " ").split()]
 
         return self._read(name, "", parse, "URLs like https://app.example.com, with no path")
+
+    def networks(self, name: str) -> list[IPv4Network | IPv6Network]:
+        def parse(text: str) -> list[IPv4Network | IPv6Network]:
+            return [ip_network(one) for one in text.replace(",", " ").split()]
+
+        return self._read(name, "", parse, "networks like 10.2.0.0/16, separated by commas")
 
     def url(self, name: str, *schemes: str, default: str = "") -> str:
         def check(url: str) -> str:

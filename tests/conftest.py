@@ -9,6 +9,7 @@ import socket
 import threading
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from ipaddress import ip_network
 
 import httpx2
 import pytest
@@ -20,13 +21,14 @@ from hypothesis import settings as hypothesis_settings
 from oauth2_provider.settings import oauth2_settings
 
 from ingest.models import Ticket
-from memory.models import UnlinkedEngram
+from memory.models import UnlinkedEngram, WebhookLine
 from memory.search import vectors
 from memory.text.encoding.encoder import Encoder
 from teamlore import demo
 from teamlore.local import servers
 from teamlore.local.supervisor import Supervisor
 from tests import cluster
+from tests.receiver import Receiver
 from tests.support import TestTeam, use_downloads, wait_for
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -100,6 +102,7 @@ def team(http):
     yield TestTeam(http)
     Ticket.objects.all().delete()
     UnlinkedEngram.objects.all().delete()
+    WebhookLine.objects.all().delete()
 
 
 @pytest.fixture
@@ -110,6 +113,14 @@ def owner(team):
 @pytest.fixture
 def outsider(http):
     return TestTeam(http).owner
+
+
+@pytest.fixture
+def receiver(settings):
+    """On loopback, which the operator has allowed."""
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
+    with Receiver() as listening:
+        yield listening
 
 
 @pytest.fixture

@@ -81,6 +81,15 @@ ROUTES = {
     "DELETE invitations/{invitation}": (ADMIN,),
     "GET usage": (ADMIN,),
     "GET audit": (ADMIN,),
+    "GET webhooks": (ADMIN,),
+    "POST webhooks": (ADMIN, {"url": "{own_address}"}),
+    "GET webhooks/{webhook}": (ADMIN,),
+    "PATCH webhooks/{webhook}": (ADMIN, {"enabled": False}),
+    "DELETE webhooks/{webhook}": (ADMIN,),
+    "POST webhooks/{webhook}/rotate": (ADMIN,),
+    "POST webhooks/{webhook}/test": (ADMIN,),
+    "GET webhooks/{webhook}/deliveries": (ADMIN,),
+    "POST webhooks/{webhook}/deliveries/{delivery}/resend": (ADMIN,),
     "POST members/{member}/transfer": (OWNER,),
     "POST team/delete": (OWNER, {"confirm": "{slug}"}),
 }
@@ -160,6 +169,18 @@ PAGES = {
     "POST settings/keys/{own_key}/limits": (OWN, {"namespaces": "default"}),
     "POST settings/keys/{own_key}/revoke": (OWN,),
     "POST settings/clients/{own_client}/revoke": (OWN,),
+    "GET settings/webhooks": (ADMIN,),
+    "POST settings/webhooks": (ADMIN, {"url": "{own_address}", "events": "job.ended"}),
+    "GET settings/webhooks/{webhook}": (ADMIN,),
+    "POST settings/webhooks/{webhook}/change": (
+        ADMIN,
+        {"url": "{own_address}", "events": "job.ended"},
+    ),
+    "POST settings/webhooks/{webhook}/switch": (ADMIN,),
+    "POST settings/webhooks/{webhook}/rotate": (ADMIN,),
+    "POST settings/webhooks/{webhook}/delete": (ADMIN,),
+    "POST settings/webhooks/{webhook}/test": (ADMIN,),
+    "POST settings/webhooks/{webhook}/resend/{delivery}": (ADMIN,),
     "POST settings/members/{member}/transfer": (OWNER,),
     "POST settings/delete": (OWNER, {"confirm": "{slug}"}),
 }
@@ -261,6 +282,18 @@ class Things:
     @cached_property
     def invitation(self):
         return self.owner.post("/invitations")["id"]
+
+    @property
+    def own_address(self):
+        return f"https://localhost:{self.team.http.base_url.port}/"
+
+    @cached_property
+    def webhook(self):
+        return self.owner.post("/webhooks", url=self.own_address)["id"]
+
+    @cached_property
+    def delivery(self):
+        return self.owner.post(f"/webhooks/{self.webhook}/test")["id"]
 
     @cached_property
     def own_key(self):

@@ -21,6 +21,7 @@ class OfTeam(enum.IntEnum):
     NAMESPACES = 2
     MEMORY_QUOTA = 3
     WORD_QUOTA = 4
+    WEBHOOKS = 20  # Taken with no other.
 
 
 def take(lock: OfTeam, team_id: int) -> None:

@@ -14,6 +14,7 @@ from ingest.workers import consolidation, indexing
 from memory.lifecycle import decay, generality, runs, upkeep
 from memory.search import reembedding
 from memory.strength import uses
+from memory.webhooks import log
 
 EVERY = timedelta(hours=1)
 TEAMS_PER_MINUTE = 500
@@ -25,6 +26,7 @@ _TIDYING = {
     "generality": generality.infer_missing,
     "vectors": reembedding.notice_strays,
     "sources": indexing.queue_outdated,
+    "deliveries": log.prune,
 }
 
 

@@ -15,6 +15,7 @@ from memory.models.lifecycle import (
 )
 from memory.models.namespaces import Namespace, Session
 from memory.models.search import Embedding, IndexState, Posting
+from memory.models.webhooks import Delivery, DeliveryTicket, EventType, Webhook, WebhookLine
 
 __all__ = [
     "LIVE",
@@ -22,12 +23,15 @@ __all__ = [
     "Chunk",
     "ClientSettings",
     "Concept",
+    "Delivery",
+    "DeliveryTicket",
     "Derivation",
     "Document",
     "Edge",
     "Embedding",
     "Engram",
     "Event",
+    "EventType",
     "Excerpt",
     "FileTree",
     "Flag",
@@ -47,4 +51,6 @@ __all__ = [
     "UnlinkedEngram",
     "Use",
     "Version",
+    "Webhook",
+    "WebhookLine",
 ]

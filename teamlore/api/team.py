@@ -9,6 +9,7 @@ from accounts.principal import Principal
 from memory.organising import limits
 from memory.reports import audit_log
 from memory.reports.consumption import Consumption, get_consumption
+from teamlore.api import webhooks
 from teamlore.api.endpoint import endpoint
 from teamlore.api.paging import LinkedPage
 
@@ -138,4 +139,5 @@ urlpatterns = [
     path("invitations/<uuid:id>", InvitationView.as_view()),
     path("usage", UsageView.as_view()),
     path("audit", AuditView.as_view()),
+    *webhooks.urlpatterns,
 ]

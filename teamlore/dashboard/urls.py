@@ -13,7 +13,7 @@ from teamlore.dashboard.views import (
     subjects,
     transfer,
 )
-from teamlore.dashboard.views.settings import credentials, members, namespaces, team
+from teamlore.dashboard.views.settings import credentials, members, namespaces, team, webhooks
 
 app_name = "dashboard"
 
@@ -85,6 +85,14 @@ team_patterns = [
     path("settings/keys/<uuid:id>/limits", credentials.limit_key, name="limit_key"),
     path("settings/keys/<uuid:id>/revoke", credentials.revoke_key, name="revoke_key"),
     path("settings/clients/<uuid:id>/revoke", credentials.revoke_client, name="revoke_client"),
+    path("settings/webhooks", webhooks.webhooks, name="webhooks"),
+    path("settings/webhooks/<uuid:id>", webhooks.webhook, name="webhook"),
+    path("settings/webhooks/<uuid:id>/change", webhooks.change, name="change_webhook"),
+    path("settings/webhooks/<uuid:id>/switch", webhooks.switch, name="switch_webhook"),
+    path("settings/webhooks/<uuid:id>/rotate", webhooks.rotate, name="rotate_webhook"),
+    path("settings/webhooks/<uuid:id>/delete", webhooks.delete, name="delete_webhook"),
+    path("settings/webhooks/<uuid:id>/test", webhooks.test, name="test_webhook"),
+    path("settings/webhooks/<uuid:id>/resend/<uuid:delivery>", webhooks.resend, name="resend"),
 ]
 
 urlpatterns = [

@@ -16,7 +16,7 @@ from accounts.base.tracing import Trace
 from accounts.models import Setback, Team
 from accounts.setbacks import MAX_TRIES
 from ingest.models import Ticket
-from memory.models import UnlinkedEngram
+from memory.models import DeliveryTicket, UnlinkedEngram, WebhookLine
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
@@ -81,6 +81,8 @@ def _backlog() -> Iterator[GaugeMetricFamily]:
     depth = GaugeMetricFamily("teamlore_queue_depth", "Work not yet done.", labels=["queue"])
     depth.add_metric(["jobs"], jobs["count"])
     depth.add_metric(["links"], UnlinkedEngram.objects.count())
+    to_send = DeliveryTicket.objects.filter(webhook_id__in=WebhookLine.objects.values("webhook_id"))
+    depth.add_metric(["webhooks"], to_send.count())
     yield depth
     yield _setbacks()
     yield GaugeMetricFamily(

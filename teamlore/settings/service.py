@@ -29,6 +29,8 @@ LLM_REASONING_EFFORT = env.choice(
 )
 LLM_TOKENS_PER_DAY = env.number("TEAMLORE_LLM_TOKENS_PER_DAY", 1_000_000)
 
+WEBHOOK_NETWORKS = env.networks("TEAMLORE_WEBHOOK_NETWORKS")
+
 WEB_THREADS = env.number("TEAMLORE_WEB_THREADS", 8)
 WEB_QUEUE = env.number("TEAMLORE_WEB_QUEUE", 128)
 # Holds the longest ingest, even if a client escapes every character of it.
@@ -96,6 +98,7 @@ CELERY_BEAT_SCHEDULE = {
         "ingest.tasks.schedule_maintenance": 60,
         "accounts.tasks.store_request_counts": 60,
         "accounts.tasks.send_mail": 10,
+        "memory.tasks.deliver_webhooks": 3,
         "memory.tasks.write_weekly_mail": 600,
         "accounts.tasks.prune_credentials": 3600,
         "memory.tasks.apply_embedding_model": 10,
