@@ -4,6 +4,7 @@ from teamlore import admin
 
 urlpatterns = [
     path("api/v1/", include("teamlore.api.urls")),
+    path("mem0/", include("teamlore.mem0.urls")),
     path("", include("teamlore.dashboard.urls")),
     path("", include("teamlore.oauth.urls")),
     path("accounts/", include("allauth.urls")),

@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from accounts.base.errors import Invalid
-from accounts.base.inputs import Input, Instant, not_blank, storable
+from accounts.base.inputs import EndInstant, Input, Instant, not_blank, storable
 from accounts.namespace_names import NamespaceName
 from ingest.documents import transcripts
 from ingest.interchange.texts import MAX_TEXT, looks_binary
@@ -65,6 +65,7 @@ class NewIngest(Input):
     tags: fields.Tags = []
     metadata: fields.Metadata = {}
     occurred_at: Instant | None = None
+    expires_at: EndInstant | None = None
 
     @model_validator(mode="after")
     def _require_text_or_messages(self) -> Self:

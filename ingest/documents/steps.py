@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from accounts.principal import Principal
 from ingest.documents import notes, windows
-from ingest.documents.extractors import Outcome, extract_window
+from ingest.documents.extractors import Outcome, extract_person, extract_window
 from ingest.documents.windows import Window
 from ingest.extraction import Extraction, LeftOut, Passage, Statement
 from ingest.models import Job
@@ -46,7 +46,11 @@ def read(job: Job) -> Step:
 
 def work_out(step: Step) -> Findings:
     """All the slow work, done with no transaction open."""
-    outcome = extract_window(step.sender, step.window.text, step.window.context)
+    text, context = step.window.text, step.window.context
+    if step.document.is_about_a_person:
+        outcome = extract_person(step.sender, text, context, step.document.date)
+    else:
+        outcome = extract_window(step.sender, text, context)
     linking.encode_ahead(outcome.extraction.concepts)
     return Findings(
         outcome,
@@ -144,16 +148,17 @@ def _latest(items: list[str]) -> list[str]:
 
 
 def _as_memory(statement: Statement, document: Document) -> NewMemory:
+    evidence = {"evidence": statement.evidence} if statement.evidence else {}
     return NewMemory.model_construct(
         text=statement.text,
         kind=statement.kind,
         entity=statement.entity,
         heading=statement.heading,
-        expires_at=lasts_until(statement.text, document.date),
+        expires_at=document.expires_at or lasts_until(statement.text, document.date),
         confidence=round(statement.confidence, 2),
         session=document.session.key if document.session else None,
         source=document.filename or f"job {document.uuid}",
         occurred_at=document.date,
         tags=document.tags,
-        metadata=document.metadata,
+        metadata=evidence | document.metadata,
     )

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from django.utils.http import parse_http_date_safe
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
@@ -72,24 +72,27 @@ class LlmFailure(Exception):
         return self.reason
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
 
-class _Concept(_Strict):
+Shape = TypeVar("Shape", bound=Strict)
+
+
+class _Concept(Strict):
     label: str
     aliases: list[str]
     quotes: list[str]
 
 
-class _Statement(_Strict):
+class _Statement(Strict):
     quote: str
     kind: str = Field(json_schema_extra={"enum": list(_KINDS)})
     entity: str
     confidence: FiniteFloat
 
 
-class _Relation(_Strict):
+class _Relation(Strict):
     source: str
     type: str = Field(json_schema_extra={"enum": list(results.RELATION_TYPES)})
     target: str
@@ -97,7 +100,7 @@ class _Relation(_Strict):
     confidence: FiniteFloat
 
 
-class _Reply(_Strict):
+class _Reply(Strict):
     topic: str
     concepts: list[_Concept]
     statements: list[_Statement]
@@ -107,25 +110,34 @@ class _Reply(_Strict):
 
 def estimate_tokens(text: str, config: LlmConfig) -> int:
     """An upper estimate of one call: code and CJK take about a token for every two bytes."""
-    request = json.dumps(_request(text, "", config), ensure_ascii=False)
+    request = json.dumps(_request(_INSTRUCTIONS, _Reply, text, "", config), ensure_ascii=False)
     return len(request.encode()) // 2 + 2 * MAX_CONTEXT_CHARS + config.max_reply_tokens
 
 
 def extract_with_llm(text: str, config: LlmConfig, *, context: str = "") -> LlmResult:
-    request = _request(text, context, config)
-    prompt_tokens = len(json.dumps(request, ensure_ascii=False).encode()) // 4
-    body = _send(request, config, prompt_tokens)
-    reply, tokens = _parse(body, prompt_tokens + min(len(body) // 4, config.max_reply_tokens))
+    reply, tokens = ask(_INSTRUCTIONS, _Reply, text, context, config)
     return LlmResult(_verified(reply, _UNSTORABLE.sub("", text)), tokens)
 
 
-def _request(text: str, context: str, config: LlmConfig) -> dict[str, Any]:
+def ask(
+    task: str, shape: type[Shape], text: str, context: str, config: LlmConfig
+) -> tuple[Shape, int]:
+    """The reply, and the tokens that it cost. The task names the delimiters' `{tag}`."""
+    request = _request(task, shape, text, context, config)
+    prompt_tokens = len(json.dumps(request, ensure_ascii=False).encode()) // 4
+    body = _send(request, config, prompt_tokens)
+    return _parse(body, shape, prompt_tokens + min(len(body) // 4, config.max_reply_tokens))
+
+
+def _request(
+    task: str, shape: type[Strict], text: str, context: str, config: LlmConfig
+) -> dict[str, Any]:
     text, context = (_UNSTORABLE.sub("", part) for part in (text, context[-MAX_CONTEXT_CHARS:]))
     # A text cannot hold its own hash, so it cannot close the delimiter.
     tag = hashlib.sha256((context + text).encode()).hexdigest()[:32]
     data = f"<context-{tag}>\n{context}\n</context-{tag}>\n<source-{tag}>\n{text}\n</source-{tag}>"
-    schema = {"name": "extraction", "strict": True, "schema": _Reply.model_json_schema()}
-    task = _INSTRUCTIONS.format(tag=tag, limit=MAX_LESSONS, schema=json.dumps(schema["schema"]))
+    schema = {"name": "extraction", "strict": True, "schema": shape.model_json_schema()}
+    task = task.format(tag=tag, limit=MAX_LESSONS, schema=json.dumps(schema["schema"]))
     effort = config.reasoning_effort
     return {
         "messages": [
@@ -205,7 +217,7 @@ def _post(request: dict[str, Any], config: LlmConfig) -> bytes:
     return bytes(body)
 
 
-def _parse(body: bytes, tokens: int) -> tuple[_Reply, int]:
+def _parse(body: bytes, shape: type[Shape], tokens: int) -> tuple[Shape, int]:
     try:
         completion = json.loads(body)
         reported = (completion.get("usage") or {}).get("total_tokens")
@@ -218,7 +230,7 @@ def _parse(body: bytes, tokens: int) -> tuple[_Reply, int]:
         # An endpoint that ignores `response_format` may think aloud first, or add a fence.
         content = choice["message"]["content"].rpartition("</think>")[2]
         content = content[content.index("{") : content.rindex("}") + 1]
-        return _Reply.model_validate(json.loads(content)), tokens
+        return shape.model_validate(json.loads(content)), tokens
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise LlmFailure("The LLM's reply was malformed.", tokens) from None
 
@@ -232,23 +244,23 @@ def _verified(reply: _Reply, source: str) -> results.Extraction:
             quote, Kind(s.kind), labels.get(_label(s.entity).casefold(), ""), _share(s.confidence)
         )
         for s in reply.statements[:MAX_ITEMS]
-        if s.kind in _KINDS and (quote := _quote(s.quote, source)) and not _is_denied(quote, source)
+        if s.kind in _KINDS and (quote := quoted(s.quote, source)) and not is_denied(quote, source)
     }
     relations = {
         (start, r.type, end): results.Relation(
             start, end, r.type, _share(r.confidence), quote[: results.MAX_QUOTE_CHARS]
         )
         for r in reply.relations[:MAX_ITEMS]
-        if r.type in results.RELATION_TYPES and (quote := _quote(r.quote, source))
+        if r.type in results.RELATION_TYPES and (quote := quoted(r.quote, source))
         if (start := labels.get(_label(r.source).casefold()))
         if (end := labels.get(_label(r.target).casefold())) and start != end
     }
     return results.Extraction(
-        topic=_quote(reply.topic, source).partition("\n")[0].strip()[: results.MAX_TOPIC_CHARS],
+        topic=quoted(reply.topic, source).partition("\n")[0].strip()[: results.MAX_TOPIC_CHARS],
         concepts=concepts,
         statements=tuple(statements.values())[:MAX_LESSONS],
         relations=tuple(relations.values()),
-        open_items=_distinct(_quote(item, source) for item in reply.open_items[:MAX_ITEMS]),
+        open_items=_distinct(quoted(item, source) for item in reply.open_items[:MAX_ITEMS]),
     )
 
 
@@ -256,16 +268,16 @@ def _concepts(claimed: list[_Concept], source: str) -> tuple[results.ExtractedCo
     kept: dict[str, results.ExtractedConcept] = {}
     for concept in claimed:
         label = _label(concept.label)
-        quotes = (_quote(q, source)[: results.MAX_QUOTE_CHARS] for q in concept.quotes[:MAX_ITEMS])
+        quotes = (quoted(q, source)[: results.MAX_QUOTE_CHARS] for q in concept.quotes[:MAX_ITEMS])
         evidence = _distinct(quotes)[: results.MAX_QUOTES]
-        aliases = _distinct(_label(_quote(name, source)) for name in concept.aliases[:MAX_ITEMS])
+        aliases = _distinct(_label(quoted(name, source)) for name in concept.aliases[:MAX_ITEMS])
         if label and evidence and label.casefold() not in kept:
             salience = 0.9 ** (len(kept) + 1)  # A model's order is steadier than its scores.
             kept[label.casefold()] = results.ExtractedConcept(label, aliases, evidence, salience)
     return tuple(kept.values())
 
 
-def _quote(claimed: str, source: str) -> str:
+def quoted(claimed: str, source: str) -> str:
     """The source's own words, whatever the model did to line breaks; empty if it has none such."""
     words = _UNSTORABLE.sub("", claimed).split()
     if not any(map(str.isalnum, "".join(words))) or " ".join(words) not in " ".join(source.split()):
@@ -275,7 +287,7 @@ def _quote(claimed: str, source: str) -> str:
     return match[0] if match else ""
 
 
-def _is_denied(quote: str, source: str) -> bool:
+def is_denied(quote: str, source: str) -> bool:
     """Out of "never deploy on Fridays", "deploy on Fridays" is verbatim but false."""
     return bool(_OPEN_DENIAL.search(source[: source.index(quote)][-100:]))
 

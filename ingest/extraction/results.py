@@ -48,6 +48,8 @@ class Statement:
     confidence: float
     heading: str = ""
     is_listed_lesson: bool = False
+    evidence: str = ""
+    """Only if the text is not verbatim: the words that it restates."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ingest.interchange.texts import MAX_TEXT as MAX_DOCUMENT
 from memory.changes.history import plain
 from memory.kinds import Kind
 from memory.models import Flag, Namespace, Origin, Reinforcement, Status
-from memory.models.documents import LESSON_EXTRACTOR, SENTENCE_EXTRACTOR
+from memory.models.documents import PERSON_EXTRACTOR, SENTENCE_EXTRACTOR
 from memory.organising.policies import Policy
 from memory.text import fields
 from memory.text.subjects import OptionalSubject
@@ -50,6 +50,7 @@ DOCUMENT_FIELDS = (
     "tags",
     "metadata",
     "occurred_at",
+    "expires_at",
     "extractor",
 )
 
@@ -132,7 +133,8 @@ class DocumentRecord(Placed):
     tags: fields.Tags = []
     metadata: fields.Metadata = {}
     occurred_at: Instant | None = None
-    extractor: Annotated[int, Field(ge=SENTENCE_EXTRACTOR, le=LESSON_EXTRACTOR)] = (
+    expires_at: EndInstant | None = None
+    extractor: Annotated[int, Field(ge=SENTENCE_EXTRACTOR, le=PERSON_EXTRACTOR)] = (
         SENTENCE_EXTRACTOR
     )
     created_at: Instant | None = None

@@ -69,6 +69,13 @@ def claim(*, bulk_too: bool = True) -> Claim | None:
     return Claim(lease, *rows[0]) if rows else None
 
 
+def claim_own(job: Job) -> Claim:
+    """In the transaction that queued it, so that no worker can come first."""
+    lease = uuid.uuid4()
+    Ticket.objects.filter(job=job).update(lease=lease, lease_until=Now() + LEASE, tries=1)
+    return Claim(lease, job.id, job.team_id, tries=1, bulk=False)
+
+
 def release(claimed: Claim) -> None:
     """After a step that succeeded."""
     claimed.ticket.update(lease=None, lease_until=None, tries=0, run_after=Now())

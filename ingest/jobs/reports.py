@@ -93,11 +93,22 @@ def get_job(principal: Principal, job_id: UUID) -> JobReport:
         )
 
 
-def _progress_only(principal: Principal, job_id: UUID) -> JobReport | None:
-    """Its sender may follow a subject's job without naming the subject, but sees none of it."""
-    sent = Job.objects.filter(
+def about_own_job(principal: Principal, job_id: UUID) -> Principal:
+    """For a door whose contract names a job by its id alone: its sender, about its subject."""
+    with enter_team(principal.team_id):
+        subject = _sent(principal, job_id).values_list("document__namespace__subject").first()
+    return principal if principal.subject or not subject else principal.about(subject[0] or None)
+
+
+def _sent(principal: Principal, job_id: UUID) -> QuerySet[Job]:
+    return Job.objects.filter(
         document__uuid=job_id, document__actor=principal.actor, document__key_id=principal.key_id
     )
+
+
+def _progress_only(principal: Principal, job_id: UUID) -> JobReport | None:
+    """Its sender may follow a subject's job without naming the subject, but sees none of it."""
+    sent = _sent(principal, job_id)
     job = None if principal.subject else sent.exclude(document__namespace__subject="").first()
     if job is None:
         return None

@@ -5,7 +5,7 @@ from django.db.models import Min
 from accounts import setbacks
 from accounts.tenancy import enter_team
 from ingest.documents import steps, windows
-from ingest.extraction import find_passages
+from ingest.extraction import find_passages, person
 from memory.models import Document, UnindexedDocument
 from memory.sources import excerpts
 
@@ -40,7 +40,8 @@ def _index(place: UnindexedDocument) -> None:
             UnindexedDocument.objects.filter(id=place.id).delete()
             return
         window = windows.read_cleaning(document, place.chunks_done)
-    found = steps.as_excerpts(document, window, find_passages(window.text, context=window.context))
+    cut = person.find_passages if document.is_about_a_person else find_passages
+    found = steps.as_excerpts(document, window, cut(window.text, context=window.context))
     with enter_team(team_id):
         # A purge locks the document too, and then gives it a new place in the queue.
         Document.objects.filter(id=document.id).select_for_update(no_key=True).first()

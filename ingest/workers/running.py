@@ -31,14 +31,14 @@ def run_next_step() -> bool:
     try:
         claimed = queue.claim(bulk_too=has_slot)
         if claimed:
-            _run_guarded(claimed)
+            run_guarded(claimed)
         return claimed is not None
     finally:
         if has_slot:
             _bulk_slots.release()
 
 
-def _run_guarded(claimed: queue.Claim) -> None:
+def run_guarded(claimed: queue.Claim) -> None:
     try:
         if claimed.tries > MAX_TRIES:
             _give_up_or_postpone(claimed, "the worker stopped each time that it read this text")

@@ -10,7 +10,7 @@ from accounts.models import Attributed, Team, TenantModel
 from accounts.principal import Principal
 from memory.models.namespaces import Namespace, Session
 
-SENTENCE_EXTRACTOR, LESSON_EXTRACTOR = 1, 2
+SENTENCE_EXTRACTOR, LESSON_EXTRACTOR, PERSON_EXTRACTOR = 1, 2, 3
 
 
 class Document(Attributed):
@@ -36,6 +36,7 @@ class Document(Attributed):
     tags = ArrayField(models.TextField(), default=list, db_default=[])
     metadata = models.JSONField(default=dict, db_default={})
     occurred_at = models.DateTimeField(null=True, help_text="If its sender said when.")
+    expires_at = models.DateTimeField(null=True, help_text="For its memories and passages.")
     extractor = models.PositiveSmallIntegerField(
         default=LESSON_EXTRACTOR, db_default=SENTENCE_EXTRACTOR, help_text="Which one read it last."
     )
@@ -53,6 +54,10 @@ class Document(Attributed):
 
     def as_writer(self) -> Principal:
         return super().as_writer().about(self.namespace.subject or None)
+
+    @property
+    def is_about_a_person(self) -> bool:
+        return self.extractor == PERSON_EXTRACTOR
 
     @property
     def date(self) -> datetime:

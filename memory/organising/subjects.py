@@ -63,13 +63,21 @@ def list_subjects(principal: Principal, listing: SubjectListing) -> SubjectPage:
             parts = parts.filter(
                 subject__gte=listing.starting, subject__startswith=listing.starting
             )
-        rows = parts.values("subject").annotate(first=Min("created_at"), last=Max("touched_at"))
         return SubjectPage.of(
-            rows.order_by("subject")[: listing.limit + 1],
+            _by_subject(parts)[: listing.limit + 1],
             listing.limit,
             cursor=lambda row: row["subject"],
             show=lambda page: _summaries(parts, page),
         )
+
+
+def numbered(principal: Principal, span: slice, without: str) -> tuple[int, list[SubjectSummary]]:
+    """For a door that pages by number: how many there are, and these of them."""
+    principal.require(Scope.ADMIN, "list subjects")
+    with enter_team(principal.team_id):
+        parts = _parts(principal).exclude(subject__in=["", without])
+        rows = _by_subject(parts)
+        return rows.count(), _summaries(parts, list(rows[span]))
 
 
 def browse(principal: Principal, one: OneSubject, listing: MemoryListing) -> MemoryPage:
@@ -116,6 +124,11 @@ def _parts(principal: Principal) -> QuerySet[Namespace]:
     parts = Namespace.objects.filter(team_id=principal.team_id, deleted_at=None)
     allowed = principal.allowed_namespaces
     return parts if allowed is None else parts.filter(name__in=allowed)
+
+
+def _by_subject(parts: QuerySet[Namespace]) -> QuerySet[Namespace, Any]:
+    rows = parts.values("subject").annotate(first=Min("created_at"), last=Max("touched_at"))
+    return rows.order_by("subject")
 
 
 def _summaries(parts: QuerySet[Namespace], rows: list[Any]) -> list[SubjectSummary]:

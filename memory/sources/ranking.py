@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Self
 
 import numpy as np
@@ -17,8 +18,13 @@ RELATED = 0.3
 CEILING = 0.84
 # Passages are long and mixed, so their words count for more than their gist.
 WEIGHTS = {"baseline": -2.6, "meaning": 3.0, "tokens": 5.0, "keywords": 0.5, "worth": 1.0}
+WEIGHTS["date"] = 1.0
+TOLD_WITHIN = timedelta(days=7)
+"""People tell of a thing in the days after it happened."""
 REPEATS_ABOVE = 0.8
 """The share of a passage's words that a better one has too."""
+
+Period = tuple[datetime, datetime]
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,13 @@ class Question:
     vector: Vector
     tokens: Vector
     term_ids: list[int]
+    period: Period | None = None
+    """The days that it asks about."""
 
     @classmethod
-    def of(cls, query: str) -> Self:
+    def of(cls, query: str, period: Period | None = None) -> Self:
         encoding = get_encoder().encode(query, is_query=True)
-        return cls(encoding.vector, content_tokens(encoding), term_ids(query)[:MAX_TERMS])
+        return cls(encoding.vector, content_tokens(encoding), term_ids(query)[:MAX_TERMS], period)
 
 
 def best(
@@ -52,6 +60,8 @@ def signals(question: Question, excerpt: Excerpt) -> dict[str, float]:
     shared = len(set(question.term_ids).intersection(excerpt.terms))
     keywords = shared / max(len(question.term_ids), 1)
     found = {"baseline": 1.0, "keywords": keywords, "worth": excerpt.worth}
+    if question.period:
+        found["date"] = _nearness(excerpt.document.date, *question.period)
     if excerpt.model != get_encoder().model_id:  # Until a worker has indexed it again.
         return found | {"meaning": keywords / 2, "tokens": keywords / 2}
     size = len(question.vector)
@@ -60,6 +70,11 @@ def signals(question: Question, excerpt: Excerpt) -> dict[str, float]:
     cosines = question.tokens @ signs.T / (size**0.5 * SIGN_LOSS)
     meaning = np.asarray(excerpt.vector, dtype=np.float32) @ question.vector
     return found | {"meaning": float(meaning), "tokens": float(cosines.max(axis=1).mean())}
+
+
+def _nearness(told_at: datetime, start: datetime, end: datetime) -> float:
+    distance = max((start - told_at) / timedelta(days=1), (told_at - end) / TOLD_WITHIN, 0)
+    return float(np.exp(-distance))
 
 
 def _score(found: dict[str, float]) -> float:

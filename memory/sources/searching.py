@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils import timezone
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 from pydantic import BaseModel, Field
@@ -62,10 +63,15 @@ def search_sources(principal: Principal, search: SourceSearch) -> SourcePassages
 
 
 def best_passages(
-    documents: QuerySet[Document], query: str, limit: int, min_score: float = ranking.RELATED
+    documents: QuerySet[Document],
+    query: str,
+    limit: int,
+    min_score: float = ranking.RELATED,
+    period: ranking.Period | None = None,
 ) -> list[SourcePassage]:
     """Call this inside the team."""
-    question = ranking.Question.of(query)
+    question = ranking.Question.of(query, period)
+    documents = documents.exclude(expires_at__lte=timezone.now())
     within = documents.order_by("-id").values("id")[:NEWEST_DOCUMENTS]
     shortlist = _shortlist(Excerpt.objects.filter(document__in=within), question, limit)
     return [_as_passage(*one) for one in ranking.best(question, shortlist, limit, min_score)]

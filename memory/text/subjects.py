@@ -1,12 +1,16 @@
-"""A subject, as an input."""
+"""A subject, as an input, and the scopes within one."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from accounts.base.inputs import Input
 from accounts.subject_names import SubjectName
 from memory.text.secrets import redact
+
+SCOPE = "scope."
+"""Begins the metadata keys that say whose copy a memory is, such as which agent's."""
 
 
 class _Exact(str):
@@ -26,3 +30,7 @@ OptionalSubject = Annotated[Subject | None, Field(description="An application's 
 
 class ForSubject(Input):
     subject: OptionalSubject = None
+
+
+def scope_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in metadata.items() if name.startswith(SCOPE)}

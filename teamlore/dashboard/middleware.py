@@ -16,7 +16,7 @@ def refuse_unstorable(get_response: View) -> View:
     """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path.startswith("/api/"):
+        if request.path.startswith(("/api/", "/mem0/")):
             return get_response(request)
         is_form = request.method == "POST" and not request.path.startswith("/t/")
         if is_form:

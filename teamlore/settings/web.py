@@ -95,7 +95,7 @@ CONTENT_SECURITY_POLICY = {
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     # Programs do not follow a redirect with their credential, which has been sent by then anyway.
-    SECURE_REDIRECT_EXEMPT = [r"^api/", r"^\.well-known/"]
+    SECURE_REDIRECT_EXEMPT = [r"^api/", r"^mem0/", r"^\.well-known/"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True

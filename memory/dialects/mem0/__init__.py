@@ -1,0 +1,1 @@
+"""What Mem0's platform API needs: its owners, its filter language, and their reads and writes."""
