@@ -1,11 +1,13 @@
 """Save new memories."""
 
 from memory.writing.inputs import NewBatch, NewMemory
-from memory.writing.path import Found, save
+from memory.writing.path import save
 from memory.writing.service import Written, WrittenBatch, remember, remember_batch
+from memory.writing.ways import Found, Imported
 
 __all__ = [
     "Found",
+    "Imported",
     "NewBatch",
     "NewMemory",
     "Written",

@@ -1,16 +1,21 @@
-"""The slow part of a write, done before any transaction or lock."""
+"""The slow part of a write, done before any transaction or lock if it can be."""
 
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memory.models import Engram
+from memory.models import Engram, Event
 from memory.search.passages import Passage, passages_of
 from memory.text.comparison import fingerprint
 from memory.text.inference import infer_generality, infer_kind
 from memory.text.redaction import Redaction, scrub
 from memory.writing.inputs import NewMemory
+
+AT_A_TIME = 20
 
 
 @dataclass
@@ -18,11 +23,17 @@ class Draft:
     new: NewMemory
     engram: Engram
     """Unsaved at first. For a duplicate it becomes the memory that was there already."""
-    passages: list[Passage]
-    redactions: list[Redaction]
+    passages: list[Passage] = field(default_factory=list)
+    """An import leaves them out, so that its repeats are never encoded."""
+    redactions: list[Redaction] = field(default_factory=list)
+    past: Sequence[Event] = ()
+    is_restored: bool = False
+    """It comes from our own export, with its whole history and its flags."""
     created: bool = True
+    repeated: Engram | None = None
+    """For a duplicate, what would have been stored."""
     suppressed: bool = False
-    """A worker found it, but a person had removed it before."""
+    """A worker found it or a file brought it, but a person had removed it before."""
     conflicts: list[int] = field(default_factory=list)
     similar: list[int] = field(default_factory=list)
 
@@ -62,3 +73,25 @@ def encode(engram: Engram, *, wait: bool = True) -> list[Passage]:
     passages = passages_of(engram, wait=wait)
     engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
     return passages
+
+
+@contextmanager
+def encoded(drafts: Sequence[Draft]) -> Iterator[Iterator[range]]:
+    """Gives the numbers of drafts that are ready to store, while the model works on the next."""
+    waiting = {n: one.engram for n, one in enumerate(drafts) if one.created and not one.passages}
+    if not waiting:
+        yield iter([range(len(drafts))])
+        return
+    model = ThreadPoolExecutor(1, thread_name_prefix="encode")
+    results = {number: model.submit(encode, engram) for number, engram in waiting.items()}
+
+    def ready(start: int) -> range:
+        numbers = range(len(drafts))[start : start + AT_A_TIME]
+        for number in results.keys() & numbers:
+            drafts[number].passages = results[number].result()
+        return numbers
+
+    try:
+        yield map(ready, range(0, len(drafts), AT_A_TIME))
+    finally:
+        model.shutdown(cancel_futures=True)

@@ -6,32 +6,26 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from uuid import UUID
 
+from accounts.base import sql
 from accounts.base.errors import ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
 from memory.access import namespaces, quota
-from memory.changes import proposing
-from memory.changes.history import Change
+from memory.changes import pairs, proposing
+from memory.changes.history import IMPORTED, Change
 from memory.graph import queue
-from memory.models import Origin, Status
-from memory.writing import duplicates, repeating, sessions, storing
-from memory.writing.drafts import Draft, prepare
+from memory.kinds import Kind
+from memory.models import LIVE, Origin, Status
+from memory.search import index
+from memory.writing import duplicates, repeating, sessions
+from memory.writing.drafts import Draft, encoded, prepare
 from memory.writing.inputs import NewMemory
+from memory.writing.ways import SAID, Found, Imported, Said, Way
 
 _QUICKLY_ENCODED = 2000  # Characters.
-
-
-@dataclass(frozen=True)
-class Found:
-    """Says that a worker found the memories, and in which document, if any."""
-
-    document_id: int | None = None
-    change_id: UUID | None = None
-    """A change that they are part of, and are undone with."""
 
 
 def draft_all(principal: Principal, news: Sequence[NewMemory], field: str = "") -> list[Draft]:
@@ -42,30 +36,28 @@ def draft_all(principal: Principal, news: Sequence[NewMemory], field: str = "") 
     return [prepare(principal, new, wait=len(news) > 1) for new in news]
 
 
-def save(
-    principal: Principal, drafts: Sequence[Draft], found: Found | None = None, field: str = ""
-) -> UUID:
+def save(principal: Principal, drafts: Sequence[Draft], way: Way = SAID, field: str = "") -> UUID:
     """Compare, store and record, in the team's open transaction. Returns the change."""
-    _place(principal, drafts, field)
-    duplicates.merge(principal, drafts, automatic=found is not None)
-    created = [draft for draft in drafts if draft.created]
+    change = Change(principal, "created", way.change_id)
+    _place(principal, drafts, way, field)
+    duplicates.merge(principal, drafts, way)
+    if isinstance(way, Imported) and way.dry_run:
+        return change.id
 
+    created = [draft for draft in drafts if draft.created]
     quota.require_room(principal.team_id, len(created))
     _join_sessions(principal, created)
-    _store(created, found)
-
-    with Change(principal, "created", found.change_id if found else None) as change:
-        for draft in created:
-            change.note(draft.engram)
-        change.flush()
-        for number, draft in enumerate(drafts):
-            with _naming(field.format(number)):
-                _supersede(change, draft)
-                if not (draft.created or draft.suppressed):
-                    repeating.repeat(change, draft, is_meant=found is None)
-    for draft in created:
-        near = storing.flag_neighbours(draft.engram, draft.passages)
-        draft.conflicts, draft.similar = near.conflicts, near.similar
+    with encoded(drafts) as batches:
+        for numbers in batches:
+            new = [drafts[number] for number in numbers if drafts[number].created]
+            _store(new, way)
+            _record(change, new)
+            for number in numbers:
+                with _naming(field.format(number)):
+                    _supersede(change, drafts[number])
+                    repeating.repeat(change, drafts[number], way)
+            change.flush()
+            _flag_neighbours(new, way)
     return change.id
 
 
@@ -80,7 +72,9 @@ def _check_destinations(principal: Principal, news: Sequence[NewMemory], field: 
                 )
 
 
-def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
+def _place(principal: Principal, drafts: Sequence[Draft], way: Way, field: str) -> None:
+    if isinstance(way, Imported):  # It refuses single rows, and goes on.
+        return
     spaces: dict[tuple[str, str], namespaces.Space] = {}
     # In the order of names, so that two batches which make the same namespaces cannot deadlock.
     for number, draft in sorted(enumerate(drafts), key=lambda pair: _address(pair[1].new)):
@@ -94,6 +88,9 @@ def _place(principal: Principal, drafts: Sequence[Draft], field: str) -> None:
         draft.engram.namespace_id = space.id
         if space.is_reviewed_first:
             draft.engram.status, draft.engram.held = Status.PENDING, True
+        if isinstance(way, Found):
+            draft.engram.origin, draft.engram.unconfirmed = Origin.EXTRACTED, True
+            draft.engram.document_id = way.document_id
 
 
 def _address(new: NewMemory) -> tuple[str, str]:
@@ -109,15 +106,35 @@ def _join_sessions(principal: Principal, drafts: Sequence[Draft]) -> None:
         sessions.join(principal, namespace_id, key, engrams)
 
 
-def _store(drafts: Sequence[Draft], found: Found | None) -> None:
+def _store(drafts: Sequence[Draft], way: Way) -> None:
+    """With its postings and vectors, so that a memory can be recalled as soon as it commits."""
+    if not drafts:
+        return
     engrams = [draft.engram for draft in drafts]
-    if found:
-        for engram in engrams:
-            engram.origin, engram.unconfirmed = Origin.EXTRACTED, True
-            engram.document_id = found.document_id
-    storing.insert([(draft.engram, draft.passages) for draft in drafts])
-    if not (found and found.document_id):  # A document's concepts come from the document itself.
+    sql.insert(engrams)
+    index.add([(draft.engram, draft.passages) for draft in drafts])
+    # A document's concepts come from the document itself, and an import is linked when it ends.
+    if isinstance(way, Said) or (isinstance(way, Found) and not way.document_id):
         queue.link_later(engrams)
+
+
+def _record(change: Change, drafts: Sequence[Draft]) -> None:
+    sql.insert([event for draft in drafts for event in draft.past])
+    for draft in drafts:
+        change.note(draft.engram, action=IMPORTED if draft.is_restored else None)
+    change.flush()
+
+
+def _flag_neighbours(drafts: Sequence[Draft], way: Way) -> None:
+    """Conflicts and rewordings go to a person."""
+    if isinstance(way, Imported) and not way.flags_neighbours:
+        return
+    for draft in drafts:
+        engram = draft.engram
+        if engram.kind != Kind.EPISODE and engram.status in LIVE and not draft.is_restored:
+            near = pairs.compare(engram, draft.passages[0].vector, only_older=True)
+            pairs.raise_flags(engram, near)
+            draft.conflicts, draft.similar = near.conflicts, near.similar
 
 
 def _supersede(change: Change, draft: Draft) -> None:

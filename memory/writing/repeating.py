@@ -6,13 +6,33 @@ from typing import Any
 from memory.access.visibility import MEMORY, Viewer
 from memory.changes import pairs, proposing
 from memory.changes.history import ADOPTED, Change
-from memory.models import Engram, Origin, Status
+from memory.models import LIVE, Engram, Origin, Status
 from memory.strength import reinforcement, uses
 from memory.text.fields import MAX_CUES, MAX_TAGS
 from memory.writing.drafts import Draft
+from memory.writing.ways import Imported, Said, Way
 
 
-def repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
+def repeat(change: Change, draft: Draft, way: Way) -> None:
+    if draft.repeated is None:
+        return
+    if isinstance(way, Imported):
+        _import_again(change, draft.engram, draft.repeated)
+    else:
+        _say_again(change, draft, is_meant=isinstance(way, Said))
+
+
+def _import_again(change: Change, stored: Engram, new: Engram) -> None:
+    """It is confirmed, and lasts as long as the file says. Undoing the import leaves both."""
+    if new.origin != Origin.IMPORTED:
+        return
+    with Change(change.principal, "edited") as edit:
+        edit.confirm([stored])
+        if stored.status in LIVE and new.status in LIVE:
+            _add_to(edit, stored, _longer_life(stored, new.expires_at))
+
+
+def _say_again(change: Change, draft: Draft, *, is_meant: bool) -> None:
     """Saying a thing again may strengthen it, brings it back from the archive, and may pin it."""
     if reinforcement.relearn(change.principal, draft.engram, draft.new.session):
         change.confirm([draft.engram])
@@ -33,7 +53,7 @@ def repeat(change: Change, draft: Draft, *, is_meant: bool) -> None:
         viewer = Viewer(change.principal.actor)
         rivals = [one for one in pairs.rivals(draft.engram) if MEMORY.shows(viewer, one)]
         draft.conflicts = [rival.id for rival in rivals]
-        add_to(change, draft.engram, _additions(draft) | _current_again(change, draft, rivals))
+        _add_to(change, draft.engram, _additions(draft) | _current_again(change, draft, rivals))
 
 
 def _current_again(change: Change, draft: Draft, rivals: list[Engram]) -> dict[str, Any]:
@@ -43,13 +63,13 @@ def _current_again(change: Change, draft: Draft, rivals: list[Engram]) -> dict[s
     return {"occurred_at": now} if is_overtaken else {}
 
 
-def add_to(change: Change, engram: Engram, additions: dict[str, Any]) -> None:
+def _add_to(change: Change, engram: Engram, additions: dict[str, Any]) -> None:
     """A rule that is pinned for the team stays as its admin worded it."""
     if additions and not (engram.pinned and proposing.is_guarded(change.principal, engram)):
         proposing.edit(change, engram, additions)
 
 
-def longer_life(stored: Engram, expires_at: datetime | None) -> dict[str, Any]:
+def _longer_life(stored: Engram, expires_at: datetime | None) -> dict[str, Any]:
     """What is said again without an end no longer has one."""
     outlasts = stored.expires_at and (expires_at is None or expires_at > stored.expires_at)
     return {"expires_at": expires_at} if outlasts else {}
@@ -63,4 +83,4 @@ def _additions(draft: Draft) -> dict[str, Any]:
         additions["tags"] = tags
     if (cues := list(dict.fromkeys([*stored.cues, *new.cues]))[:MAX_CUES]) != stored.cues:
         additions["cues"] = cues
-    return additions | longer_life(stored, new.expires_at)
+    return additions | _longer_life(stored, new.expires_at)

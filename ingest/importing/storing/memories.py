@@ -1,32 +1,41 @@
-"""Take a batch of imported memories down the write path, while the model works ahead.
+"""Make drafts of a batch of imported memories, and send them down the write path.
 
 They were redacted when the file was read, and bring a past of their own.
 """
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
 
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from ingest.importing.storing import pasts, repeats
-from ingest.importing.storing.step import Rows, Step
+from accounts.base import sql
+from ingest.importing.storing import pasts
+from ingest.importing.storing.step import THERE_ALREADY, Rows, Step
 from ingest.interchange.records import MemoryRecord
 from ingest.models import ImportRow, Outcome
-from memory.access import quota
 from memory.access.namespaces import Space
 from memory.changes.history import CONTENT_FIELDS, RETIRED
 from memory.models import LIVE, Document, Engram, LearnedCue, Origin, Reinforcement, Session, Status
-from memory.search.passages import Passage
 from memory.text.comparison import fingerprint
 from memory.text.inference import infer_generality
-from memory.writing import drafts, sessions, storing
+from memory.writing import Imported, NewMemory, save
+from memory.writing.drafts import Draft
 
-AT_A_TIME = 20
 COMPARED_UP_TO_STEPS = 5
 """A larger import leaves the search for conflicts to consolidation alone."""
+
+_STORED_EARLIER = """EXISTS (
+    SELECT FROM ingest_importrow WHERE owner_id = %(import)s AND type = 'memory'
+    AND outcome = 'created' AND target_id = e.id OFFSET 0
+)"""
+_EARLIER_LINES = """
+    SELECT wanted.identity, r.line, r.target_id FROM unnest(%s::bigint[]) wanted(identity),
+    LATERAL (
+        SELECT line, target_id FROM ingest_importrow
+        WHERE owner_id = %s AND identity = wanted.identity AND outcome || '' = 'created' LIMIT 1
+    ) r
+"""
 
 
 @dataclass
@@ -39,21 +48,71 @@ class Arrival:
 
 def store(step: Step, rows: Rows[MemoryRecord]) -> None:
     arrivals = [arrival(step, *placed) for placed in step.placed(rows)]
-    repeats.skip(step, [(one.row, one.record, one.engram) for one in arrivals])
-    create(step, [one for one in arrivals if one.row.outcome == Outcome.WAITING])
+    identities = sql.array({one.row.identity for one in arrivals} - {None})
+    found = sql.fetch(_EARLIER_LINES, [identities, step.imported.pk])
+    created = {identity: (line, target_id) for identity, line, target_id in found}
+    seen, first, again = set(created), [], []
+    for one in arrivals:
+        (again if one.row.identity in seen else first).append(one)
+        seen |= {one.row.identity} - {None}
+    write(step, first)
+    for row in (one.row for one in first if one.row.outcome == Outcome.CREATED):
+        created[row.identity] = row.line, row.target_id
+    for row in (one.row for one in again if one.row.identity in created):
+        line, target_id = created[row.identity]
+        row.settle(Outcome.SKIPPED, f"It repeats line {line}.", target_id)
+    # Their first line was there already, and so are they.
+    write(step, [one for one in again if one.row.outcome == Outcome.WAITING])
 
 
 def arrival(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> Arrival:
     return Arrival(row, record, space, _engram(step, row, record, space))
 
 
-def create(step: Step, new: list[Arrival]) -> None:
-    if new and not step.dry_run:
-        quota.require_room(step.team_id, len(new))
-        _join_sources(step, new)
-        _encode_and_insert(step, new)
-    for one in new:
-        one.row.settle(Outcome.CREATED, one.row.reason, one.engram.id)
+def write(step: Step, arrivals: list[Arrival]) -> None:
+    if not arrivals:
+        return
+    if not step.dry_run:
+        _join_sources(step, arrivals)
+    drafts = [_draft(step, one) for one in arrivals]
+    way = Imported(
+        change_id=step.change_id,
+        dry_run=step.dry_run,
+        is_mirror=step.imported.sync,
+        flags_neighbours=step.imported.job.steps <= COMPARED_UP_TO_STEPS,
+        stored_earlier=_STORED_EARLIER,
+        parameters={"import": step.imported.pk},
+    )
+    save(step.sender, drafts, way)
+    for one, draft in zip(arrivals, drafts, strict=True):
+        _settle(one.row, draft)
+    if not step.dry_run:
+        _date_sessions([draft.engram for draft in drafts if draft.created and draft.new.session])
+        new = [one for one in arrivals if one.row.outcome == Outcome.CREATED]
+        pasts.store(step, [(one.record, one.engram) for one in new])
+
+
+def _draft(step: Step, one: Arrival) -> Draft:
+    record = one.record
+    new = NewMemory.model_construct(
+        text=record.text,
+        session=None if one.engram.session_id else record.session_key,
+        occurred_at=record.occurred_at or record.recorded_at,
+    )
+    past = list(pasts.events(step, record, one.engram))
+    return Draft(new, one.engram, past=past, is_restored=record.events is not None)
+
+
+def _settle(row: ImportRow, draft: Draft) -> None:
+    stored = draft.engram
+    if draft.created:
+        row.settle(Outcome.CREATED, row.reason, stored.id)
+    elif draft.suppressed:
+        row.settle(Outcome.SKIPPED, "It was corrected or purged here before.")
+    elif stored.status in LIVE:
+        row.settle(Outcome.SKIPPED, THERE_ALREADY, stored.id)
+    else:
+        row.settle(Outcome.SKIPPED, f"It is there already, {stored.status}.", stored.id)
 
 
 def _engram(step: Step, row: ImportRow, record: MemoryRecord, space: Space) -> Engram:
@@ -117,42 +176,19 @@ def _set_status(step: Step, engram: Engram, record: MemoryRecord, space: Space) 
 def _join_sources(step: Step, arrivals: list[Arrival]) -> None:
     in_session = step.present(Session, "session", (one.record.session for one in arrivals))
     from_document = step.present(Document, "document", (one.record.document for one in arrivals))
-    by_key = defaultdict(list)
     for one in arrivals:
         record, engram = one.record, one.engram
         engram.session_id = in_session.get(record.session)
         engram.position = record.position if engram.session_id else None
         engram.document_id = from_document.get(record.document)
-        if record.session_key and not engram.session_id:
-            by_key[engram.namespace_id, record.session_key].append(engram)
-    for (namespace_id, key), engrams in sorted(by_key.items(), key=lambda item: item[0]):
-        _join_past_session(step, namespace_id, key, engrams)
 
 
-def _join_past_session(step: Step, namespace_id: int, key: str, engrams: list[Engram]) -> None:
-    """It is dated by its memories, or a briefing would take it for the sender's last session."""
-    sessions.join(step.sender, namespace_id, key, engrams)
-    times = [engram.recorded_at for engram in engrams]
-    Session.objects.filter(id=engrams[0].session_id or 0).update(
-        started_at=Least("started_at", min(times)), active_at=max(times), ended_at=max(times)
-    )
-
-
-def _encode_and_insert(step: Step, arrivals: list[Arrival]) -> None:
-    engrams = [one.engram for one in arrivals]
-    encoding = ThreadPoolExecutor(1, thread_name_prefix="import")
-    try:
-        encoded = zip(arrivals, encoding.map(drafts.encode, engrams), strict=True)
-        while some := list(islice(encoded, AT_A_TIME)):
-            _insert(step, some)
-    finally:
-        encoding.shutdown(cancel_futures=True)
-    pasts.store(step, [(one.record, one.engram) for one in arrivals])
-
-
-def _insert(step: Step, encoded: list[tuple[Arrival, list[Passage]]]) -> None:
-    storing.insert([(one.engram, passages) for one, passages in encoded])
-    if step.imported.job.steps <= COMPARED_UP_TO_STEPS:
-        for one, passages in encoded:
-            if one.record.events is None:  # Our own export brings its flags with it.
-                storing.flag_neighbours(one.engram, passages)
+def _date_sessions(engrams: list[Engram]) -> None:
+    """By their memories, or a briefing would take one for the sender's last session."""
+    by_session = defaultdict(list)
+    for engram in engrams:
+        by_session[engram.session_id].append(engram.recorded_at)
+    for session_id, times in by_session.items():
+        Session.objects.filter(id=session_id or 0).update(
+            started_at=Least("started_at", min(times)), active_at=max(times), ended_at=max(times)
+        )

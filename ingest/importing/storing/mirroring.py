@@ -46,7 +46,7 @@ def store(step: Step, rows: Rows[MemoryRecord]) -> None:
         for place, old in matches.items():
             _update(step, change, arrivals[place], old, is_judged=old.id in judged)
         _retire(step, change, [old for old in stored if old.id not in kept and old.status in LIVE])
-    memories.create(step, [one for place, one in enumerate(arrivals) if place not in matches])
+    memories.write(step, [one for place, one in enumerate(arrivals) if place not in matches])
     if not step.dry_run:
         _reorder(matches)
 

@@ -1,14 +1,13 @@
-"""Store what imported memories bring of their past: versions, events and strength."""
+"""What imported memories bring of their past: versions, events and strength."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from django.utils import timezone
 
-from accounts.base import sql
 from ingest.importing.storing.step import Step
 from ingest.interchange.records import MemoryRecord, ReinforcementRecord
-from memory.changes.history import CONTENT_FIELDS, IMPORTED, RETIRED, Change, imported_change, plain
+from memory.changes.history import CONTENT_FIELDS, RETIRED, imported_change, plain
 from memory.models import Engram, Event, Reinforcement, Strength, Version
 from memory.strength import curve
 
@@ -16,10 +15,6 @@ _WEAKEST = 0.15  # Any less, and the next sweep would archive what was in use th
 
 
 def store(step: Step, memories: Sequence[tuple[MemoryRecord, Engram]]) -> None:
-    with Change(step.sender, "created", step.change_id) as change:
-        sql.insert([event for one in memories for event in _events(step, *one)])
-        for record, engram in memories:
-            change.note(engram, action=None if record.events is None else IMPORTED)
     Version.objects.bulk_create(version for one in memories for version in _versions(*one))
     Reinforcement.objects.bulk_create(
         Reinforcement(**step.sender.attribution, **dict(one), engram=engram, occasion=number)
@@ -41,7 +36,7 @@ def store(step: Step, memories: Sequence[tuple[MemoryRecord, Engram]]) -> None:
     )
 
 
-def _events(step: Step, record: MemoryRecord, engram: Engram) -> Iterator[Event]:
+def events(step: Step, record: MemoryRecord, engram: Engram) -> Iterator[Event]:
     job_id = step.document.uuid
     for event in record.events or ():
         yield Event(
