@@ -3,6 +3,8 @@ import os
 from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "teamlore.settings")
+# Django's checks would load every view into a process that serves none.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("teamlore")
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -1,5 +1,6 @@
 """The `teamlore` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -19,6 +20,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At the default of 700, collections take a tenth of start-up and pause requests for longer.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # Taking every module apart would add a fifth to a short command.
     try:
         import teamlore.settings  # noqa: F401  Django would defer a bad setting's error.
 

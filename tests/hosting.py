@@ -23,7 +23,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from teamlore.local import servers
 from teamlore.local.account import Account
 from teamlore.local.supervisor import Child
-from tests.support import Caller, free_port, use_downloads, wait_for
+from tests.support import TLS, Caller, free_port, use_downloads, wait_for
 
 ROOT = Path(__file__).parent.parent
 TEAMLORE = str(Path(sys.executable).with_name("teamlore"))
@@ -97,7 +97,8 @@ class Hosted:
 
     def metrics(self, name):
         """Each sample's value, by its name and then its labels' values."""
-        page = httpx2.get(f"http://127.0.0.1:{self.metrics_ports[name]}/metrics", timeout=60).text
+        url = f"http://127.0.0.1:{self.metrics_ports[name]}/metrics"
+        page = httpx2.get(url, timeout=60, verify=TLS).text
         return {
             (sample.name, *sample.labels.values()): sample.value
             for family in text_string_to_metric_families(page)

@@ -30,7 +30,7 @@ from teamlore.local import programs
 from tests.settings import DOWNLOADS
 
 PROTOCOLS = ["auto", "legacy"]
-_TLS = ssl.create_default_context()  # Loading the certificates takes longer than a call does.
+TLS = ssl.create_default_context()  # Loading the certificates takes longer than a call does.
 
 
 class Caller:
@@ -165,7 +165,7 @@ class TestTeam:
 async def mcp_client(url, key, mode="auto"):
     headers = {"Authorization": f"Bearer {key}"}
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=60, verify=_TLS) as http,
+        httpx2.AsyncClient(headers=headers, timeout=60, verify=TLS) as http,
         Client(streamable_http_client(url, http_client=http), mode=mode) as client,
     ):
         yield client
@@ -213,11 +213,14 @@ def in_parallel(function, arguments):
 
 
 def wait_for(condition, seconds=180):
+    """Asking again at once would take the processor from what is waited for."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        asked = time.monotonic()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, "Gave up waiting."
-        time.sleep(0.05)
-    return result
+        time.sleep(min(0.05 + 10 * (time.monotonic() - asked), 0.3))
 
 
 def free_port():

@@ -29,7 +29,14 @@ from ingest.importing.staging import Staging
 
 LIGHT_BYTES = 2**17
 
-_PROGRAM = f"import django; django.setup(); from {__name__} import main; main()"
+_PROGRAM = f"""
+import atexit, gc, django
+gc.set_threshold(20_000)
+atexit.register(gc.freeze)
+django.setup()
+from {__name__} import main
+main()
+"""
 
 readers = Shares(max(settings.WEB_THREADS // 2, 2), "large imports")
 _sharing = threading.Lock()

@@ -8,9 +8,6 @@ from datetime import date, datetime, time, timedelta
 from itertools import count, islice
 from typing import IO, Any
 
-import openpyxl
-from openpyxl.utils.escape import unescape
-
 from accounts.base.errors import Invalid
 from accounts.base.inputs import printable
 from ingest.importing import limits
@@ -25,6 +22,8 @@ warnings.filterwarnings("ignore", module="openpyxl")  # About styles that it doe
 
 
 def read(file: IO[bytes], reading: Reading) -> Entries:
+    import openpyxl  # Slow to import, and only a process of its own ever reads a workbook.
+
     try:
         _check_size(file)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -93,5 +92,7 @@ def _plain(value: object) -> object:
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, str):
+        from openpyxl.utils.escape import unescape
+
         return unescape(value).replace("\r\n", "\n")
     return str(value) if isinstance(value, timedelta) else value

@@ -8,4 +8,5 @@ class Command(ProcessCommand):
     help = "Run Celery beat, which starts the scheduled tasks. One is enough; two do no harm."
 
     def handle(self, **_: Any) -> None:
-        celery_app.start(["--quiet", "beat"])
+        # Celery's own command would import the tasks, of which only the names are sent.
+        celery_app.Beat(quiet=True).start_scheduler()
