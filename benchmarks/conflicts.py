@@ -39,14 +39,17 @@ def extracted(text: str) -> Iterator[Engram]:
         )
 
 
-def related_pairs(memories: list[Engram]) -> Iterator[tuple[Relation, Engram, Engram]]:
+def related_pairs(memories: list[Engram]) -> Iterator[tuple[str, Engram, Engram]]:
     vectors = np.array([passages_of(memory)[0].vector for memory in memories])
     for place, new in enumerate(memories):
         cosines = vectors[:place] @ vectors[place]
         for near in np.argsort(-cosines)[: pairs.NEAREST]:
             if cosines[near] >= MIN_COSINE:
                 relation = pairs.judge(memories[near], new, float(cosines[near]))
-                if relation != Relation.UNRELATED:
+                is_found = new.origin == Origin.EXTRACTED
+                if is_found and pairs.only_repeats(memories[near], new, float(cosines[near])):
+                    yield "stored once", memories[near], new
+                elif relation != Relation.UNRELATED:
                     yield relation, memories[near], new
 
 

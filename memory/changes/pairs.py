@@ -10,7 +10,7 @@ from memory.models import LIVE, Engram, Flag, Origin
 from memory.search import vectors
 from memory.search.scope import Scope
 from memory.text import headings
-from memory.text.comparison import MIN_COSINE, Relation, relate
+from memory.text.comparison import MIN_COSINE, Relation, adds_nothing, relate
 from memory.text.encoding import Vector
 
 NEAREST = 5
@@ -50,7 +50,7 @@ def compare(engram: Engram, vector: Vector, *, only_older: bool = False) -> Neig
 
 
 def judge(old: Engram, new: Engram, cosine: float) -> Relation:
-    if not _may_share_a_subject(old, new):
+    if not may_share_a_subject(old, new):
         return Relation.UNRELATED
     relation = relate(old.text, new.text, cosine)
     if relation != Relation.UNRELATED and any(one.entity or one.heading for one in (old, new)):
@@ -60,7 +60,15 @@ def judge(old: Engram, new: Engram, cosine: float) -> Relation:
     return relation
 
 
-def _may_share_a_subject(old: Engram, new: Engram) -> bool:
+def only_repeats(old: Engram, new: Engram, cosine: float) -> bool:
+    """Whether an extracted lesson need not be stored. Any other rewording goes to a person."""
+    relation = judge(old, new, cosine)
+    return relation == Relation.SAME or (
+        relation == Relation.SIMILAR and adds_nothing(old.text, new.text)
+    )
+
+
+def may_share_a_subject(old: Engram, new: Engram) -> bool:
     """A port under "Staging" and one under "Production" neither conflict nor repeat."""
     if old.paths and new.paths and set(old.paths).isdisjoint(new.paths):
         return False

@@ -119,11 +119,10 @@ def _standing(engrams: Iterable[Engram], viewer: Viewer, way: Way) -> set[Engram
 
 
 def _original(draft: Draft, same_text: Iterable[Engram], way: Way) -> Engram | None:
+    # An extracted entity is a guess, so it does not set two equal texts apart.
+    is_same = pairs.may_share_a_subject if isinstance(way, Found) else _about_the_same
     for engram in sorted(same_text, key=lambda engram: engram.status not in LIVE):
-        # An extracted entity is a guess, so it does not set two equal texts apart.
-        if engram.uuid not in draft.new.supersedes and (
-            isinstance(way, Found) or _about_the_same(engram, draft.engram)
-        ):
+        if engram.uuid not in draft.new.supersedes and is_same(engram, draft.engram):
             return engram
     return None
 
@@ -154,9 +153,8 @@ def _twins(draft: Draft) -> dict[Engram, float]:
 
 
 def _rewording(new: Engram, twins: dict[Engram, float], viewer: Viewer) -> Engram | None:
-    """Like words under another heading, or about other paths, are another lesson."""
     in_use = (old for old in twins if MEMORY.shows(viewer, old) and _is_live(old))
-    return next((old for old in in_use if pairs.judge(old, new, twins[old]) in _REPEATS), None)
+    return next((old for old in in_use if pairs.only_repeats(old, new, twins[old])), None)
 
 
 def _buried(drafts: Sequence[Draft]) -> set[tuple[int, int]]:

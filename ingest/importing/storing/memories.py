@@ -48,10 +48,12 @@ class Arrival:
 
 def store(step: Step, rows: Rows[MemoryRecord]) -> None:
     arrivals = [arrival(step, *placed) for placed in step.placed(rows)]
-    identities = sql.array({one.row.identity for one in arrivals} - {None})
+    identities = sql.array({one.row.identity for one in arrivals if one.row.identity is not None})
     found = sql.fetch(_EARLIER_LINES, [identities, step.imported.pk])
     created = {identity: (line, target_id) for identity, line, target_id in found}
-    seen, first, again = set(created), [], []
+    seen = set(created)
+    first: list[Arrival] = []
+    again: list[Arrival] = []
     for one in arrivals:
         (again if one.row.identity in seen else first).append(one)
         seen |= {one.row.identity} - {None}

@@ -2,6 +2,14 @@
 
 from memory.text.comparison.claim import announces_a_change
 from memory.text.comparison.equivalence import canonical, fingerprint
-from memory.text.comparison.relation import MIN_COSINE, Relation, relate
+from memory.text.comparison.relation import MIN_COSINE, Relation, adds_nothing, relate
 
-__all__ = ["MIN_COSINE", "Relation", "announces_a_change", "canonical", "fingerprint", "relate"]
+__all__ = [
+    "MIN_COSINE",
+    "Relation",
+    "adds_nothing",
+    "announces_a_change",
+    "canonical",
+    "fingerprint",
+    "relate",
+]

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from memory.text.comparison.claim import read_claim
+from memory.text.comparison.claim import Role, announces_a_change, read_claim
 from memory.text.comparison.conflict import contradicts, has_another_subject
 from memory.text.comparison.difference import Difference, compare_claims
 from memory.text.comparison.equivalence import canonical
@@ -20,6 +20,8 @@ _SYNONYMOUS_SUBJECT_COSINE = 0.88
 _MAX_NEW_TERMS_RATIO = 3
 _WORDY_COSINE = 0.75
 _WORDY_NEW_TERMS_RATIO = 0.7
+
+_SHARED_FOR_A_NEW_TERM = 3
 
 _MAX_CHARS = 600
 _CONTEXT_CHARS = 100
@@ -47,6 +49,23 @@ def relate(old: str, new: str, cosine: float) -> Relation:
     if is_similar and (diff.is_wordy or not (_is_english(old) and _is_english(new))):
         is_similar = _shares_most_words(diff, cosine)
     return Relation.SIMILAR if is_similar else Relation.UNRELATED
+
+
+def adds_nothing(old: str, new: str) -> bool:
+    """Whether a text that is like the old one can be left out: it has hardly a word of its own."""
+    parts = _differing_parts(old, new)
+    diff = compare_claims(*map(read_claim, parts))
+    values = [{word.key for word in one.of(Role.VALUE)} for one in (diff.old, diff.new)]
+    if (diff.dropped and diff.added) or (not diff.is_wordy and (diff.dropped or diff.added)):
+        return False  # One word in another's place, or one among few, can be all the news.
+    return (
+        len(parts[1]) < _MAX_CHARS
+        and announces_a_change(old) == announces_a_change(new)
+        and len(diff.old.of(Role.NEGATION)) == len(diff.new.of(Role.NEGATION))
+        and values[1] <= values[0]
+        and not any(word.is_name for word in diff.added)
+        and len({word.key for word in diff.added}) * _SHARED_FOR_A_NEW_TERM <= diff.shared
+    )
 
 
 def _has_the_same_particulars(diff: Difference) -> bool:
