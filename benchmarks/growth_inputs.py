@@ -252,8 +252,12 @@ CASES = [
     *(
         Case("Tree report", entry.tree_report, name, make, usual)
         for name, make, usual in [
-            ("ordinary", lambda n: listing(f"src/p{i // 20}/m{i}.py" for i in range(n)), 5000),
-            ("one name everywhere", lambda n: listing(f"p{i}/index.js" for i in range(n)), 5000),
+            (
+                "ordinary",
+                lambda n: listing(f"src/p{i // 20:04}/m{i:05}.py" for i in range(n)),
+                5000,
+            ),
+            ("one name everywhere", lambda n: listing(f"p{i:05}/index.js" for i in range(n)), 5000),
             ("deep paths", lambda n: listing(f"{i}/{'a/' * n}b" for i in range(100)), 200),
         ]
     ),

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from memory.text.secrets.contexts import KEY_NAME, PASSWORD_NAME
@@ -22,20 +24,22 @@ def redact_json(value: Any) -> tuple[Any, tuple[str, ...]]:
     kinds: list[str] = []
     root = [value]
     # A stack instead of recursion, because the sender chooses the depth.
-    pending: list[_Place] = [(root, 0, "")]
+    pending: list[Iterator[_Place]] = [iter([(root, 0, "")])]
     while pending:
-        parent, slot, name = pending.pop()
+        if (place := next(pending[-1], None)) is None:
+            pending.pop()
+            continue
+        parent, slot, name = place
         item = parent[slot]
-        inner: list[_Place]
         if isinstance(item, dict):
             parent[slot] = copy = _with_redacted_keys(item, kinds)
-            inner = [(copy, key, _name_of(key, copy, name)) for key in copy]
+            # Named now, before the name beside a value is itself redacted.
+            pending.append(iter([(copy, key, _name_of(key, copy, name)) for key in copy]))
         elif isinstance(item, list | tuple):
             parent[slot] = items = list(item)
-            inner = [(items, index, name) for index in range(len(items))]
+            pending.append(zip(repeat(items), range(len(items)), repeat(name)))
         else:
-            parent[slot], inner = _redact_scalar(item, name, kinds), []
-        pending += reversed(inner)
+            parent[slot] = _redact_scalar(item, name, kinds)
     return root[0], tuple(kinds)
 
 
