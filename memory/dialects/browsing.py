@@ -1,6 +1,7 @@
 """List and count the memories of a selection, without a query to rank them by."""
 
 import enum
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from accounts.base import sql
 from accounts.namespace_names import DEFAULT, EVERY, PRIVATE
 from accounts.principal import Principal
+from accounts.principal import Scope as KeyScope
 from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.dialects.selection import Label, Selection
@@ -17,6 +19,7 @@ from memory.reading import records
 from memory.reading.records import Memory
 from memory.recall import past
 from memory.search.scope import Scope
+from memory.text.terms import fold
 
 MAX_NAMES = 100
 
@@ -74,6 +77,18 @@ def browse(
     return [Memory(**found[one] | earlier.get(one, {})) for one in ids if one in found]
 
 
+def find_to_forget(
+    principal: Principal, selection: Selection, limit: int
+) -> tuple[list[Memory], Memory | None]:
+    """The memories with the selection's words, and the one that is certainly meant, if any."""
+    principal.require(KeyScope.WRITE, "forget a memory")
+    matches = browse(principal, selection, limit)
+    # The search leaves out words such as "before" and "after", which can be all the difference.
+    wanted = _words(selection.every_word_of or "")
+    is_certain = len(matches) == 1 and wanted <= _words(matches[0].text)
+    return matches, matches[0] if is_certain else None
+
+
 def totals(principal: Principal, selection: Selection) -> Totals:
     with enter_team(principal.team_id):
         [row] = _fetch(_TOTALS, _scope(principal, selection))
@@ -106,3 +121,7 @@ def _scope(principal: Principal, selection: Selection) -> Scope:
 def _fetch(query: str, scope: Scope, **values: Any) -> list[Any]:
     selected = _SELECTED.format(condition=scope.condition)
     return sql.fetch(query.format(selected=selected), scope.parameters | values)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text)))

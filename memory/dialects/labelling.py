@@ -1,6 +1,6 @@
 """Writes by callers that find their memories again by entity, or by labels in metadata."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ from uuid import UUID
 
 import uuid6
 
-from accounts.base.errors import Conflict, Forbidden, Invalid
+from accounts.base.errors import Conflict, Forbidden, Invalid, ServiceError
 from accounts.principal import Principal, Scope
 from accounts.tenancy import enter_team
 from memory import access
@@ -65,6 +65,20 @@ def remember_labelled(principal: Principal, new: NewMemory) -> Written:
             edited = editing.edit_memory(principal.about(new.subject), written.id, edit)
             return written.model_copy(update=edited.model_dump(include=set(gaps)))
     return written
+
+
+def save_each(
+    principal: Principal, items: Sequence[Any], save_one: Callable[[Any], Written]
+) -> list[Written | ServiceError]:
+    """An item's refusal costs only itself, but one who may not write is refused outright."""
+    principal.require(Scope.WRITE, "save a memory")
+    outcomes: list[Written | ServiceError] = []
+    for item in items:
+        try:
+            outcomes.append(save_one(item))
+        except ServiceError as error:
+            outcomes.append(error)
+    return outcomes
 
 
 def _filled(stored: Written, new: NewMemory) -> dict[str, Any]:

@@ -69,8 +69,11 @@ def only_open(principal: Principal, key: str | None, having: str) -> OwnSession 
     return _as_own(found[0]) if len(found) == 1 else None
 
 
-def note(principal: Principal, session: OwnSession, **state: Any) -> None:
+def note(principal: Principal, session: OwnSession | None, **state: Any) -> None:
+    """With no session, it only refuses one who could not change any."""
     principal.require(Scope.WRITE, "change a session")
+    if session is None:
+        return
     with enter_team(principal.team_id):
         row = _own(principal).select_for_update(of=["self"], no_key=True).get(id=session.id)
         row.state, row.active_at = row.state | redact_json(state)[0], timezone.now()

@@ -13,9 +13,9 @@ from memory import access
 from memory.access.visibility import readable_mentions
 from memory.graph.concepts import ConceptName
 from memory.models import ActiveDay, Engram, Reinforcement, Strength
-from memory.models.documents import SENTENCE_EXTRACTOR
 from memory.sources.quotes import Quote, quotes_of
 from memory.strength import curve
+from memory.strength.recomputing import fades_sooner
 
 MAX_FEEDBACK = 50
 MAX_CONCEPTS = 20
@@ -44,14 +44,14 @@ def get_provenance(principal: Principal, memory_id: UUID) -> Provenance:
         feedback = Reinforcement.objects.filter(engram=engram).order_by("-id")[:MAX_FEEDBACK]
         rows = feedback.values("cause", "day", "client", author=F("user__email"))
         half_life = (curve.HALF_LIFE_DAYS | engram.namespace.half_life_days)[engram.kind]
-        if _fades_sooner(engram):
+        if is_fleeting := fades_sooner(engram):
             half_life *= curve.UNCONFIRMED_LIFE
         return Provenance(
             quote=quotes_of(principal, [memory_id]).get(memory_id),
             feedback=[Occasion.model_validate(row) for row in rows],
             concepts=_concepts(principal, engram),
             half_life_days=round(half_life),
-            strengths=_strengths(engram, half_life),
+            strengths=_strengths(engram, half_life, is_fleeting),
         )
 
 
@@ -65,13 +65,7 @@ def _concepts(principal: Principal, engram: Engram) -> list[ConceptName]:
     return [ConceptName(id=one, label=label) for one, label in labels.items()]
 
 
-def _fades_sooner(engram: Engram) -> bool:
-    return engram.unconfirmed and not (
-        engram.document and engram.document.extractor == SENTENCE_EXTRACTOR
-    )
-
-
-def _strengths(engram: Engram, half_life: float) -> list[tuple[date, float]]:
+def _strengths(engram: Engram, half_life: float, is_fleeting: bool) -> list[tuple[date, float]]:
     today, learned = timezone.now().date(), engram.learned_at.date()
     reinforcements = Reinforcement.objects.filter(engram=engram).order_by("day", "id")
     laid = curve.traces(learned, list(reinforcements.values_list("day", "cause")))
@@ -89,7 +83,7 @@ def _strengths(engram: Engram, half_life: float) -> list[tuple[date, float]]:
     def strength(day: date) -> float:
         total = sum(size * left(laid_on, day) for laid_on, size in laid)
         served = left(used_on, day)
-        floor = max(engram.pinned, curve.SERVED_AT_LEAST * served * (not _fades_sooner(engram)))
+        floor = max(engram.pinned, curve.SERVED_AT_LEAST * served * (not is_fleeting))
         return round(min(1, max(floor, total + curve.SERVED * served)), 3)
 
     past = range(-min(max((today - learned).days, 0), DAYS_BACK), 1)

@@ -11,10 +11,11 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from accounts.base import sql
 from accounts.base.inputs import Input
+from accounts.base.paging import Page
 from accounts.namespace_names import NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -49,11 +50,9 @@ class AgendaItem(InboxItem):
     shown: int
 
 
-class Agenda(BaseModel):
-    results: list[AgendaItem]
+class Agenda(Page[AgendaItem]):
     quotes: dict[UUID, Quote]
     waiting: int
-    next_cursor: int | None
 
 
 @dataclass

@@ -14,6 +14,10 @@ from memory.strength import curve
 _LONGEST_MEMORY = timedelta(days=20 * 365)
 _MOST_AGES = 200_000
 """In one statement, where each namespace with a past of its own brings one for each day."""
+_FADES_SOONER = f"""unconfirmed AND NOT EXISTS (
+    SELECT FROM memory_document d
+    WHERE d.id = document_id AND extractor = {SENTENCE_EXTRACTOR} OFFSET 0
+)"""
 
 
 def _trace(day: str) -> str:
@@ -31,10 +35,7 @@ _RECOMPUTE = f"""
     ) wanted(id, namespace, today, days, policy)
     JOIN LATERAL (
         SELECT id, team_id, namespace_id, kind, pinned, learned_at, mirror_digest,
-               unconfirmed AND NOT EXISTS (
-                   SELECT FROM memory_document d
-                   WHERE d.id = document_id AND extractor = {SENTENCE_EXTRACTOR} OFFSET 0
-               ) AS fades_sooner
+               {_FADES_SOONER} AS fades_sooner
         FROM memory_engram
         WHERE id = wanted.id AND namespace_id + 0 = wanted.namespace OFFSET 0
     ) e ON true
@@ -132,6 +133,12 @@ class _Batch:
             "half_lives": json.dumps(half_lives),
         }
         return [row[0] for row in sql.fetch(_RECOMPUTE, parameters)]
+
+
+def fades_sooner(engram: Engram) -> bool:
+    """It is on probation, as nothing is that was extracted before there was one."""
+    [(does,)] = sql.fetch(f"SELECT {_FADES_SOONER} FROM memory_engram WHERE id = %s", [engram.id])
+    return does
 
 
 def refresh(engrams: Sequence[Engram]) -> None:

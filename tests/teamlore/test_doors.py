@@ -6,11 +6,20 @@ from pathlib import Path
 import teamlore
 
 DOORS = ("api", "mcp", "mem0", "dashboard", "oauth")
-QUERYING = {"objects", "enter_team", "sql", "access", "visibility", "locks", "hold_still"}
+QUERYING = {
+    "objects",
+    "enter_team",
+    "sql",
+    "access",
+    "visibility",
+    "locks",
+    "hold_still",
+    "require",
+}
 
 
 def queries_in(source):
-    """The names by which code reaches the database, or the rules of who sees what."""
+    """The names by which code reaches the database, or the rules of who may see and do what."""
     names = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom):

@@ -10,8 +10,8 @@ from pydantic import Field, WithJsonSchema
 
 from accounts.base.errors import Invalid, ServiceError
 from accounts.base.inputs import Input, prose
-from accounts.principal import Principal, Scope
-from memory.dialects.labelling import refuse_secrets, remember_labelled
+from accounts.principal import Principal
+from memory.dialects.labelling import refuse_secrets, remember_labelled, save_each
 from memory.dialects.likeness import most_alike
 from memory.dialects.selection import Search
 from memory.dialects.sessions import OwnSession
@@ -86,14 +86,14 @@ def learn(principal: Principal, lesson: Learn) -> Json:
 
 
 def learn_batch(principal: Principal, batch: Batch) -> Json:
-    principal.require(Scope.WRITE, "save a memory")
     session = scopes.open_session(principal, None)
+    outcomes = save_each(
+        principal, batch.engrams, lambda item: save(principal, read_item(item, Lesson), session)
+    )
     results, failures = {}, []
-    for index, item in enumerate(batch.engrams):
-        try:
-            written = save(principal, read_item(item, Lesson), session)
-        except ServiceError as error:
-            failures.append({"input_index": index, "error": str(error)})
+    for index, written in enumerate(outcomes):
+        if isinstance(written, ServiceError):
+            failures.append({"input_index": index, "error": str(written)})
             continue
         is_new = written.outcome == "created"
         results[index] = {

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from accounts.base.errors import Invalid, NotFound
 from accounts.base.inputs import Input
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
 from memory.dialects import browsing, sessions
 from memory.dialects.labelling import refuse_secrets
 from memory.dialects.selection import Selection
@@ -126,10 +126,8 @@ def scope(principal: Principal, request: ScopeChange) -> Json:
         raise Invalid("This field is required to set a scope.", field="scope")
     refuse_secrets(scope=request.scope)
     new = request.scope if request.op == "set" else None
-    if session:
-        sessions.note(principal, session, **{scopes.STATE: new})
-    else:
-        principal.require(Scope.WRITE, "change a session")
+    sessions.note(principal, session, **{scopes.STATE: new})
+    if session is None:
         raise NotFound("Name one open session; plur_session_start opens one.", field="session_id")
     return {"op": request.op, "previous_scope": session.state[scopes.STATE], "new_scope": new}
 

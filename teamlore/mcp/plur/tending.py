@@ -1,6 +1,5 @@
 """Feedback, forgetting and pinning."""
 
-import re
 from collections import Counter
 from typing import Annotated, Literal
 from uuid import UUID
@@ -9,14 +8,13 @@ from pydantic import Field
 
 from accounts.base.errors import Conflict, Invalid, NotFound
 from accounts.base.inputs import Input
-from accounts.principal import Principal, Scope
+from accounts.principal import Principal
 from memory.changes import editing
 from memory.changes.feedback import Feedback, give_feedback, note_neutral
 from memory.dialects import browsing
 from memory.dialects.selection import Selection
 from memory.models import Status
 from memory.text import fields
-from memory.text.terms import fold
 from teamlore.mcp.plur import scopes
 from teamlore.mcp.plur.records import engram
 from teamlore.mcp.tools import Json
@@ -72,19 +70,17 @@ def feedback(principal: Principal, request: Signals) -> Json:
 
 
 def forget(principal: Principal, request: Forget) -> Json:
-    principal.require(Scope.WRITE, "forget a memory")
     if request.id:
         return _retire(principal, request.id)
     if not request.search:
         raise Invalid("This field is required, or else search.", field="id")
     scope = None if request.scope == _OWN_STORE else request.scope
     selection = Selection(every_word_of=request.search, **scopes.lessons(principal, scope))
-    matches = browsing.browse(principal, selection, MAX_MATCHES)
+    matches, meant = browsing.find_to_forget(principal, selection, MAX_MATCHES)
     if not matches:
         return _unsuccessful("No active engram has all these words.")
-    # The search leaves out words such as "before" and "after", which can be all the difference.
-    if len(matches) == 1 and _words(request.search) <= _words(matches[0].text):
-        return _retire(principal, matches[0].id)
+    if meant:
+        return _retire(principal, meant.id)
     return _unsuccessful("No single engram matches, so none was retired; give one's id.") | {
         "matches": [{"id": match.id, "statement": match.text} for match in matches],
         "total": browsing.totals(principal, selection).memories,
@@ -100,10 +96,6 @@ def pin(principal: Principal, request: Pin) -> Json:
         raise Invalid("This field is required, or else list.", field="id")
     memory = editing.edit_memory(principal, request.id, editing.MemoryEdit(pinned=request.pinned))
     return {"id": memory.id, "statement": memory.text, "pinned": memory.pinned}
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", fold(text)))
 
 
 def _give(principal: Principal, one: OneSignal) -> None:
