@@ -26,14 +26,26 @@ class Api:
         self.port, self.key = port, key
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        self._headers["Accept"] = "application/json, text/event-stream"
 
     def send(self, method: str, path: str, body: bytes | None = None) -> Any:
+        return self._request(method, f"/api/v1{path}", body)
+
+    def call_tool(self, name: str, /, **arguments: Any) -> Any:
+        call = {"method": "tools/call", "params": {"name": name, "arguments": arguments}}
+        body = json.dumps({"jsonrpc": "2.0", "id": 1} | call).encode()
+        result = self._request("POST", "/mcp", body)["result"]
+        if result.get("isError"):
+            raise RuntimeError(result["content"])
+        return result
+
+    def _request(self, method: str, path: str, body: bytes | None) -> Any:
         try:
-            self._connection.request(method, f"/api/v1{path}", body, self._headers)
+            self._connection.request(method, path, body, self._headers)
             response = self._connection.getresponse()
         except (http.client.RemoteDisconnected, BrokenPipeError):  # It had been idle for long.
             self._connection.close()
-            return self.send(method, path, body)
+            return self._request(method, path, body)
         content = response.read()
         if response.status >= 400:
             raise RuntimeError(content.decode())
@@ -70,15 +82,15 @@ class Service:
         return Api(self.port, teams.found_team(new)[1])
 
     def megabytes(self, command: str) -> float:
-        """The resident memory of the process that runs `teamlore <command>`."""
+        """The resident memory of the largest process that runs `teamlore <command>`."""
         listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "ppid=,rss=,args="], text=True)
         rows = (line.split(maxsplit=2) for line in listing.splitlines())
-        [kilobytes] = [
+        kilobytes = [
             int(rss)
             for ppid, rss, args in rows
             if int(ppid) == self._pid and command in args.split()
         ]
-        return kilobytes / 1024
+        return max(kilobytes) / 1024
 
     def wait_for_workers(self) -> None:
         from memory.models import UnlinkedEngram
@@ -103,7 +115,7 @@ def running_service() -> Iterator[Service]:
     """Run `teamlore up` in a temporary folder, and set this process's Django up against it."""
     for name in ("DATABASE_URL", "REDIS_URL"):
         os.environ.pop(name, None)
-    with _temporary_directory() as directory, _up(directory) as service:
+    with _temporary_directory() as directory, up(directory) as service:
         os.environ["TEAMLORE_DATA_DIR"] = str(directory.path)
         django.setup()
         yield service
@@ -125,7 +137,7 @@ def running_copy() -> Iterator[Service]:
         owner = original.cluster.stat()
         for path in [directory.cluster, *directory.cluster.rglob("*")]:
             os.chown(path, owner.st_uid, owner.st_gid)
-        with _up(directory) as service:
+        with up(directory) as service:
             yield service
 
 
@@ -136,15 +148,18 @@ def _temporary_directory() -> Iterator[DataDirectory]:
 
 
 @contextmanager
-def _up(directory: DataDirectory) -> Iterator[Service]:
+def up(directory: DataDirectory, python: str = sys.executable) -> Iterator[Service]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-    command = [sys.executable, "-m", "teamlore", "up", f"--port={port}"]
+    command = [python, "-m", "teamlore", "up", f"--port={port}"]
     environment = os.environ | {"TEAMLORE_DATA_DIR": str(directory.path)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as up:
+    # Away from the checkout, which would take the place of another Python's own Teamlore.
+    with subprocess.Popen(
+        command, env=environment, cwd="/", stdout=subprocess.PIPE, text=True
+    ) as stack:
         try:
-            if not any("is running" in line for line in up.stdout or ()):
+            if not any("is running" in line for line in stack.stdout or ()):
                 raise SystemExit("The service did not start.")
-            yield Service(port, up.pid)
+            yield Service(port, stack.pid)
         finally:
-            up.send_signal(signal.SIGINT)
+            stack.send_signal(signal.SIGINT)
