@@ -4,7 +4,9 @@ Without Redis requests go through, neither limited nor counted.
 """
 
 import logging
+import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -21,11 +23,14 @@ from accounts.plans import usage
 from accounts.principal import Principal
 
 PATIENCE_SECONDS = 0.25
+TALLY_SECONDS = 0.5
 REST_SECONDS = 3
 """After Redis has failed, so that every request does not wait for it in turn."""
 
 _REQUESTS = "teamlore:requests:"
 _retry_at = 0.0
+_tally: Counter[tuple[int, str]] = Counter()
+_tallying, _sending = threading.Lock(), threading.Lock()
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +39,23 @@ def count_request(principal: Principal) -> None:
     """Meter the request, unless it is past the plan's limit."""
     if principal.requests_a_minute is not None:
         limit(f"team:{principal.team_id}", principal.requests_a_minute, "The team's plan allows")
-    reading = f"{principal.key_id or ''} {usage.today()}"
-    with _redis_if_there() as client:
-        if client:
-            client.hincrby(f"{_REQUESTS}{principal.team_id}", reading)
+    with _tallying:
+        if not _tally:
+            threading.Timer(TALLY_SECONDS, send_tally).start()  # A process waits for it to end.
+        _tally[principal.team_id, f"{principal.key_id or ''} {usage.today()}"] += 1
+
+
+def send_tally() -> None:
+    """Hand Redis the requests that this process has counted since the last time."""
+    with _sending, _redis_if_there() as client:
+        with _tallying:
+            counted = dict(_tally)
+            _tally.clear()
+        if client and counted:
+            together = client.pipeline(transaction=False)
+            for (team_id, reading), count in counted.items():
+                together.hincrby(f"{_REQUESTS}{team_id}", reading, count)
+            together.execute()
 
 
 def limit(name: str, a_minute: int, opening: str = "One address may make") -> None:
@@ -58,6 +76,7 @@ def limit(name: str, a_minute: int, opening: str = "One address may make") -> No
 
 def counted_teams() -> set[int]:
     """Those with requests that are not yet in Postgres."""
+    send_tally()
     with _redis_if_there() as client:
         if client:
             names = client.scan_iter(f"{_REQUESTS}*", count=1000)
@@ -67,6 +86,7 @@ def counted_teams() -> set[int]:
 
 def store_counts(team_id: int) -> None:
     """Move a team's counts of requests to Postgres, or back to Redis if that fails."""
+    send_tally()
     name, counts = f"{_REQUESTS}{team_id}", {}
     with _redis_if_there() as client:
         if client:

@@ -3,10 +3,12 @@
 What is stored stays as it was written. Only what is served to a model passes through here.
 """
 
+import re
 import unicodedata
 from typing import Any
 
 import regex
+from pydantic_core import from_json, to_json
 
 _UNSEEN = r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]--[\t\n\r]]"
 _FOREIGN = r"[[\p{L}\p{M}\p{Emoji}]--[\p{ASCII}\p{Default_Ignorable_Code_Point}]]"
@@ -17,6 +19,8 @@ _SPELLING = (
 )
 _INVISIBLE = regex.compile(rf"(?={_UNSEEN})(?:({_SPELLING})|([\v\f\x85])|.)", regex.V1)
 _SUSPECT = regex.compile(rf"{_UNSEEN}|[<＜﹤‹〈⟨]", regex.V1)
+_NOT_PLAIN = re.compile(r"[^\t\n\r -;=-~]")
+_ESCAPED_CONTROL = re.compile(r"\\[ubf]")
 
 _TAG = regex.compile(
     r"(?<=(?P<word>\w)?)[<＜﹤‹〈⟨]\s{0,9}(?P<slash>[/／]\s{0,9})?"
@@ -37,7 +41,7 @@ _ROLES = ("system", "assistant", "human", "developer", "instructions", "permissi
 
 
 def visible(text: str) -> str:
-    if not _SUSPECT.search(text):
+    if not _is_suspect(text):
         return text
     text = _INVISIBLE.sub(lambda found: found[1] or (" " if found[2] else ""), text)
     return _TAG.sub(_defused, text)
@@ -50,6 +54,19 @@ def all_visible(value: Any) -> Any:
     if isinstance(value, list):
         return [all_visible(one) for one in value]
     return visible(value) if isinstance(value, str) else value
+
+
+def visible_json(document: str) -> str:
+    """The same for a JSON document, which is seldom in need of being taken apart."""
+    if not (_is_suspect(document) or _ESCAPED_CONTROL.search(document)):
+        return document
+    return to_json(all_visible(from_json(document))).decode()
+
+
+def _is_suspect(text: str) -> bool:
+    """Unicode's properties are slow to look up, so plain ASCII is left out first."""
+    unusual = _NOT_PLAIN.findall(text)
+    return bool(unusual and _SUSPECT.search("".join(set(unusual))))
 
 
 def _defused(tag: regex.Match[str]) -> str:

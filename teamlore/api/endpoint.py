@@ -9,7 +9,6 @@ from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
-from pydantic_core import to_json
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -18,7 +17,7 @@ from accounts.base.errors import Invalid, UnsupportedMedia
 from accounts.base.inputs import Input, printable
 from accounts.principal import Principal
 from memory.text.subjects import ForSubject
-from memory.text.visible import all_visible
+from memory.text.visible import visible_json
 from teamlore.api import problems
 from teamlore.schemas import flat_schema
 
@@ -140,9 +139,8 @@ def _parse_body(request: Request) -> object:
 
 
 def _rendered(result: BaseModel, for_agents: bool) -> str:
-    if not for_agents:
-        return result.model_dump_json()
-    return to_json(all_visible(result.model_dump(mode="json"))).decode()
+    document = result.model_dump_json()
+    return visible_json(document) if for_agents else document
 
 
 def _whole(request: Request) -> bytes:

@@ -41,7 +41,7 @@ class Address:
     public_url: str
 
 
-def run(directory: DataDirectory, address: Address) -> None:
+def run(directory: DataDirectory, address: Address, web_processes: int = 1) -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, _begin_stopping)
     with (
@@ -56,13 +56,16 @@ def run(directory: DataDirectory, address: Address) -> None:
         if environment.get("REDIS_URL") == directory.redis_url:
             servers.start_redis(directory, supervisor)
         _run_to_end(_teamlore("Set-up", environment, "prepare"), lock)
-        serve = ["serve", f"--host={address.host}", f"--port={address.port}"]
+        serve = ["serve", f"--host={address.host}", f"--port={address.port}", "--share-port"]
+        _check_port(address)  # Again, as it would be shared with a stack that has started since.
         supervisor.start(_teamlore("The worker", environment, "worker"))
         supervisor.start(_teamlore("The scheduler", environment, "beat"))
         supervisor.start(
             _teamlore("The web server", environment, *serve), lambda: _answers(address)
         )
         _run_to_end(_teamlore("The welcome", environment, "welcome"), lock)
+        for further in range(2, web_processes + 1):
+            supervisor.start(_teamlore(f"Web server {further}", environment, *serve))
         supervisor.watch()
 
 

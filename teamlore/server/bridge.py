@@ -5,7 +5,7 @@ to it for every middleware and signal, which takes as long as a recall's queries
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from io import SEEK_END
@@ -14,7 +14,11 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
+from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.middleware.clickjacking import XFrameOptionsMiddleware
+from django.middleware.common import CommonMiddleware
+from django.middleware.security import SecurityMiddleware
 from starlette.requests import Request
 from starlette.types import Scope, Send
 
@@ -24,13 +28,20 @@ from teamlore.dashboard import errors
 from teamlore.server import threads
 
 _DATABASE_ERROR = "teamlore.database_error"
+_FOR_PROGRAMS = ("/api/", "/mem0/")
+
+View = Callable[[HttpRequest], HttpResponseBase]
 
 logger = logging.getLogger(__name__)
 
 
 class DjangoBridge(BaseHandler):
+    _middleware_chain: View
+
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        self._for_browsers, self._for_programs = self._middleware_chain, self._lean_chain()
+        self._middleware_chain = self._through_middleware
         import_module(settings.ROOT_URLCONF)  # Or the first request would wait for the views.
 
     async def handle(self, request: Request, body: IO[bytes], send: Send) -> None:
@@ -55,6 +66,17 @@ class DjangoBridge(BaseHandler):
         logger.warning("The database failed a request.", exc_info=exception)
         request.META[_DATABASE_ERROR] = exception
         return errors.refusal(request, deadlines.refusal_for(exception))
+
+    def _lean_chain(self) -> View:
+        """A bearer credential needs no session, cookie, CSRF token or static file."""
+        chain: Any = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
+        for middleware in (XFrameOptionsMiddleware, CommonMiddleware, SecurityMiddleware):
+            chain = convert_exception_to_response(middleware(chain))
+        return chain
+
+    def _through_middleware(self, request: HttpRequest) -> HttpResponseBase:
+        is_program = request.path.startswith(_FOR_PROGRAMS) and "HTTP_AUTHORIZATION" in request.META
+        return (self._for_programs if is_program else self._for_browsers)(request)
 
     def _respond(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
         """After a deadlock the request is read anew, since the first try has used its body up."""

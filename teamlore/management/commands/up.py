@@ -7,6 +7,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from teamlore.environment import LOOPBACK, origin
 from teamlore.local import stack
 from teamlore.management.base import port_number
+from teamlore.settings.service import env
+
+MOST_BY_DEFAULT = 4
 
 
 class Command(BaseCommand):
@@ -20,7 +23,9 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, public_url: str | None, **_: Any) -> None:
         address = stack.Address(host, port, _public_url(host, port, public_url))
-        stack.run(settings.DATA_DIR, address)
+        # A process's threads share one interpreter lock, and so one core.
+        by_default = min(os.cpu_count() or 1, MOST_BY_DEFAULT)
+        stack.run(settings.DATA_DIR, address, env.number("TEAMLORE_WEB_PROCESSES", by_default))
 
 
 def _public_url(host: str, port: int, given: str | None) -> str:

@@ -1,9 +1,11 @@
 import pytest
+import redis
+from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import Plan
 from accounts.plans import quotas, throttling
-from tests.support import TestTeam, an_email, in_parallel, texts
+from tests.support import TestTeam, an_email, in_parallel, texts, wait_for
 
 FACTS = ["Alpha runs on Kafka.", "The office closes at six.", "Invoices go out on Mondays."]
 
@@ -115,3 +117,9 @@ def test_usage_is_metered_by_key_and_day(team, owner, clock, monkeypatch):
     own = [reading for reading in usage["readings"] if reading["key_name"] == "ci"]
     assert [(one["requests"], one["ingested_words"]) for one in own] == [(2, 0), (1, 3)]
     assert usage["memories"] == {"used": 1, "limit": None}
+
+
+def test_a_process_hands_over_its_count_of_requests_unasked(team, owner):
+    owner.memories()
+    client = redis.from_url(settings.REDIS_URL)
+    assert wait_for(lambda: client.hvals(f"teamlore:requests:{team.id}"))

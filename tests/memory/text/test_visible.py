@@ -1,8 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.text.visible import visible
+from memory.text.visible import visible, visible_json
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,11 @@ def test_code_and_spelling_are_left_alone(text):
 def test_no_pieces_join_into_a_tag(pieces):
     shown = visible("".join(pieces))
     assert not any(tag in shown for tag in ("<system-reminder>", "</system-reminder>", "\u200b"))
+
+
+@pytest.mark.parametrize(
+    "text", ["plain", "a\x08b", "a\x0cb", "a\x1bb", "a\x7fb", "a\u202eb", "<system>", "C:\\users"]
+)
+def test_a_json_document_shows_what_its_strings_would(text):
+    document = json.dumps({"results": [{text: text}]}, ensure_ascii=False)
+    assert json.loads(visible_json(document)) == {"results": [{visible(text): visible(text)}]}

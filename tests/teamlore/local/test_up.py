@@ -29,7 +29,7 @@ class Up:
         self.http = httpx2.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=60)
         inherited = {"DATABASE_URL", "REDIS_URL", "TEAMLORE_SECRET_KEY"}
         self.env = {name: value for name, value in os.environ.items() if name not in inherited}
-        self.env["TEAMLORE_DATA_DIR"] = str(directory.path)
+        self.env |= {"TEAMLORE_DATA_DIR": str(directory.path), "TEAMLORE_WEB_PROCESSES": "1"}
 
     def start(self, *options, **env):
         log = self.directory.path / "output"
@@ -124,13 +124,15 @@ def test_it_runs_the_loop_survives_crashes_and_stops_cleanly(up):
 
 def test_it_uses_the_given_servers_and_public_url(up, owner):
     given = {"DATABASE_URL": settings.DATA_DIR.database_url, "REDIS_URL": settings.REDIS_URL}
-    up.start("--public-url=https://lore.example.com", **given)
+    up.start("--public-url=https://lore.example.com", TEAMLORE_WEB_PROCESSES="2", **given)
     assert not up.directory.cluster.exists()
     assert not up.directory.sockets.exists()
     agent = Caller(up.http, owner.key)
     agent.remember_all(["One.", "Two."])
     page = agent.ok("GET", "/memories", headers={"Host": "lore.example.com"}, limit=1)
     assert page["next"].startswith("https://lore.example.com/api/v1/memories?")
+    listening = f":{up.port:04X} 00000000:0000 0A"
+    wait_for(lambda: Path("/proc/net/tcp").read_text().count(listening) == 2)
 
 
 def test_a_taken_port_gets_one_sentence(up):
