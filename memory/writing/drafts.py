@@ -39,13 +39,12 @@ class Draft:
 
 
 def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft:
-    """Without `wait`, a few milliseconds of encoding may overlap the start of the transaction."""
+    """Without `wait`, the model runs while the draft is compared, and `encoded` gives its kind."""
     new, redactions = scrub(new)
     now = timezone.now()
     engram = Engram(
         actor=principal.actor,
         text=new.text,
-        fingerprint=fingerprint(new.text),
         kind=new.kind or "",
         entity=new.entity,
         heading=new.heading,
@@ -53,7 +52,6 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         cues=new.cues,
         paths=new.paths,
         standing=new.standing,
-        generality=infer_generality(new.text, new.heading),
         confidence=new.confidence,
         pinned=new.pinned,
         source=new.source,
@@ -65,19 +63,28 @@ def prepare(principal: Principal, new: NewMemory, *, wait: bool = True) -> Draft
         learned_at=now,
         **principal.attribution,
     )
-    return Draft(new, engram, encode(engram, wait=wait), redactions)
+    passages = encode(engram) if wait else passages_of(engram, wait=False)
+    engram.fingerprint = fingerprint(new.text)
+    engram.generality = infer_generality(new.text, new.heading)
+    return Draft(new, engram, passages, redactions)
 
 
-def encode(engram: Engram, *, wait: bool = True) -> list[Passage]:
-    """Also infers its kind, if it has none."""
-    passages = passages_of(engram, wait=wait)
-    engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
+def encode(engram: Engram) -> list[Passage]:
+    passages = passages_of(engram)
+    _settle_kind(engram, passages)
     return passages
+
+
+def _settle_kind(engram: Engram, passages: Sequence[Passage]) -> None:
+    engram.kind = engram.kind or infer_kind(engram.text, passages[0].vector)
 
 
 @contextmanager
 def encoded(drafts: Sequence[Draft]) -> Iterator[Iterator[range]]:
     """Gives the numbers of drafts that are ready to store, while the model works on the next."""
+    for draft in drafts:
+        if draft.created and draft.passages:
+            _settle_kind(draft.engram, draft.passages)
     waiting = {n: one.engram for n, one in enumerate(drafts) if one.created and not one.passages}
     if not waiting:
         yield iter([range(len(drafts))])
