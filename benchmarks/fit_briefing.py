@@ -46,6 +46,7 @@ def examples_of(api: Api, repository: Repository) -> tuple[Examples, Examples]:
     from accounts.tenancy import enter_team
     from memory import access
     from memory.briefing import fitting
+    from memory.recall.probe import Encodings
     from memory.search.scope import Scope
     from memory.text.inference import generality
 
@@ -55,7 +56,9 @@ def examples_of(api: Api, repository: Repository) -> tuple[Examples, Examples]:
         scope = Scope.of_live(principal.team_id, [rules[0].namespace_id], principal.actor)
         ids, needed = [rule.id for rule in rules], []
         for task in repository.tasks:
-            fits = fitting.fits(task.task, task.paths, scope, ids, has_unconfirmed=False)
+            fits = fitting.fits(
+                task.task, task.paths, scope, ids, Encodings(), has_unconfirmed=False
+            )
             needed += [
                 (fits[rule.id].signals | {"bias": 1.0}, holds_one(task.needed, rule.text))
                 for rule in rules

@@ -71,7 +71,8 @@ def fit(data: Data) -> Weights:
 
 
 def _fit_threads(threads: list[tuple[Example, Examples]], data: Data) -> dict[str, Any]:
-    ordered = [*(whole for whole, _ in threads), *_all(list(data.teams.values()))]
+    """Invented queries stand for paraphrase, but real questions must outweigh them."""
+    ordered = [*(whole for whole, _ in threads), *_all(list(data.teams.values()))[::2]]
     level = fitting.fit_level(_all([withheld for _, withheld in threads]))
     return {"crowded": fitting.fit_crowded(ordered), "crowded_level": level}
 
@@ -106,6 +107,7 @@ def _report_threads(data: Data, weights: Weights) -> None:
         withheld += [(one, fair) for _, some in data.threads[group::GROUPS] for one in some]
     print(f"SOSum, nothing withheld: {_figures(whole)}")
     print(f"SOSum, each quarter withheld in turn: {_figures(withheld)}")
+    print(f"  Of that, every fourth from the first: {_figures(withheld[:: corpora.FOLDS])}")
     cosines = np.array([one.signals["meaning"].max() for one, _ in withheld])
     answerable = np.array([one.wanted > 0 for one, _ in withheld])
     border = np.quantile(cosines[answerable], 1 - fitting.ANSWERED)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from benchmarks.corpora import Corpus, Question
 from memory.models import Engram
 from memory.recall import query, scoring, shortlist, signals
-from memory.recall.probe import Probe
+from memory.recall.probe import Encodings, Probe
 from memory.recall.shortlist import Candidate
 from memory.search import passages
 from memory.search.bm25 import frequency_factor
@@ -65,13 +65,13 @@ class Store:
             def _count(self, scope: Scope) -> Statistics:
                 return statistics
 
-        probe = InMemory(query.parse(question.query, timezone.now())[0], Scope(0, []))
-        candidates = [
-            shortlist.as_candidate(probe, *self._passages[row]) for row in self._best(probe)
-        ]
+        probe = InMemory(query.parse(question.query, timezone.now())[0], Scope(0, []), Encodings())
+        candidates = [shortlist.as_candidate(*self._passages[row]) for row in self._best(probe)]
         relevant = np.array([one.id in question.relevant for one in candidates])
         measured = signals.measure(probe, candidates)
-        lean = [one._replace(terms=b"", token_signs=b"", text=None) for one in candidates]
+        lean = [
+            one._replace(vector=b"", terms=b"", token_signs=b"", text=None) for one in candidates
+        ]
         return Example(measured, lean, relevant, len(question.relevant))
 
     def _best(self, probe: Probe) -> list[int]:

@@ -6,10 +6,14 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.recall_examples import Example
+from memory.recall.weights import fitted_weights
 
 ORDER_SIGNALS = ["meaning", "tokens", "keywords"]
 QUERY_SIGNALS = ["query_length"]
-CROWDED_ORDER_SIGNALS = ["meaning", "rare_tokens", "keywords", "length"]
+# To a multilingual model, texts are alike just for being in one language.
+MULTILINGUAL_ORDER_SIGNALS = ["meaning", "rare_tokens", "keywords", "typical"]
+CROWDED_ORDER_SIGNALS = [*MULTILINGUAL_ORDER_SIGNALS, "length"]
+CROWDED_QUERY_SIGNALS = ["words_known", "background"]
 TURN_SIGNALS = [
     *ORDER_SIGNALS,
     "nearby_turns",
@@ -22,7 +26,7 @@ TURN_SIGNALS = [
     "length",
 ]
 # So few labelled queries cannot show that an exact word is worth something, but it must be.
-LOWEST = {"keywords": 1.0, "length": -np.inf}
+LOWEST = {"keywords": 1.0, "length": -np.inf, "typical": -np.inf}
 # The border goes where every team meets these two rates with the most room to spare.
 ANSWERED, SILENT = 0.92, 0.82
 
@@ -56,7 +60,8 @@ def fit_turns(examples: Sequence[Example]) -> dict[str, float]:
 
 def fit_statements(teams: Sequence[list[Example]]) -> dict[str, float]:
     examples = [example for team in teams for example in team]
-    weights = _with_gate(examples, ORDER_SIGNALS, fit_order(examples, ORDER_SIGNALS), QUERY_SIGNALS)
+    names = MULTILINGUAL_ORDER_SIGNALS if fitted_weights().multilingual else ORDER_SIGNALS
+    weights = _with_gate(examples, names, fit_order(examples, names), QUERY_SIGNALS)
     answerable = np.array([example.wanted > 0 for example in examples])
     team_of = np.repeat(np.arange(len(teams)), [len(team) for team in teams])
     return {"baseline": -_border(_best(examples, weights), answerable, team_of)} | weights
@@ -68,7 +73,7 @@ def fit_crowded(examples: Sequence[Example]) -> dict[str, float]:
 
 def fit_level(withheld: Sequence[Example]) -> dict[str, float]:
     """The border is as high as it can be while enough answerable questions get a result."""
-    weights = _with_gate(withheld, ["meaning"], np.ones(1), ["words_known"])
+    weights = _with_gate(withheld, ["meaning"], np.ones(1), CROWDED_QUERY_SIGNALS)
     best = _best([one for one in withheld if one.wanted], weights)
     return {"baseline": -round(float(np.quantile(best, 1 - ANSWERED)), 3)} | weights
 

@@ -1,19 +1,23 @@
 """Prepared SQL for the few statements on every request, which the ORM would take longer to
 build than Postgres takes to run. It shares Django's connection and transaction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BooleanField, Choices, F, Field, Func, Model, Value
 from psycopg.adapt import Dumper
 
 from accounts.base import tracing
 
 _FEW_ROWS = 5
+_KEPT_CURSORS = 100
+_INDENTATION = re.compile(r"\n\s+")
 
+T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
@@ -33,14 +37,12 @@ def register_adapters() -> None:
 
 
 def fetch(query: str, parameters: Parameters = ()) -> list[Any]:
-    with tracing.stage("prepared_sql"), connection.wrap_database_errors, _cursor() as cursor:
-        return cursor.execute(query, parameters, prepare=True, binary=True).fetchall()
+    return _run(query, parameters, psycopg.Cursor.fetchall)
 
 
 def execute(query: str, parameters: Parameters = ()) -> int:
     """Returns the number of rows that were affected."""
-    with tracing.stage("prepared_sql"), connection.wrap_database_errors, _cursor() as cursor:
-        return cursor.execute(query, parameters, prepare=True).rowcount
+    return _run(query, parameters, lambda cursor: cursor.rowcount)
 
 
 def insert(rows: Sequence[Model]) -> None:
@@ -87,9 +89,25 @@ def lock(*keys: int) -> None:
     )
 
 
-def _cursor() -> psycopg.Cursor[Any]:
+def _run(query: str, parameters: Parameters, read: Callable[[psycopg.Cursor[Any]], T]) -> T:
     database = connections[DEFAULT_DB_ALIAS]
-    database.validate_no_broken_transaction()
-    if database.connection is None:
-        database.ensure_connection()
-    return psycopg.Cursor(database.connection)
+    with tracing.stage("prepared_sql"), database.wrap_database_errors:
+        database.validate_no_broken_transaction()
+        if database.connection is None:
+            database.ensure_connection()
+        statement, cursor = _kept_cursor(database.connection, query)
+        result = read(cursor.execute(statement, parameters, prepare=True, binary=True))
+        if cursor.pgresult:
+            cursor.pgresult.clear()
+        return result
+
+
+def _kept_cursor(open_: psycopg.Connection[Any], query: str) -> tuple[str, psycopg.Cursor[Any]]:
+    """Given the very same string again, a cursor reuses what it found out about the types."""
+    kept = vars(open_).setdefault("kept_cursors", {})
+    if query not in kept:
+        if len(kept) >= _KEPT_CURSORS:
+            kept.clear()
+        # psycopg parses a long statement anew each time, and most of its length is indentation.
+        kept[query] = _INDENTATION.sub("\n", query), psycopg.Cursor(open_)
+    return kept[query]

@@ -68,6 +68,11 @@ ANYONE = Viewer(actor="")
 """Sees only what has been approved."""
 MEMORY = Approval("held", when_approved=False)
 DOCUMENT = Approval("approved", when_approved=True)
+SESSION_SQL = """(s.actor = %(actor)s OR %(reviews)s OR (
+    NOT EXISTS (SELECT FROM memory_document WHERE session_id = s.id AND NOT approved)
+    AND NOT EXISTS (SELECT FROM memory_engram WHERE session_id = s.id AND held)
+))"""
+"""The second rule for `memory_session s`, as `Sight.sessions` has it."""
 
 
 class Sight:
@@ -92,6 +97,12 @@ class Sight:
     ) -> "Sight":
         spaces = namespaces.readable(principal, names, field=field)
         return Sight(principal, spaces, reviewing=reviewing)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """For SQL that has `Approval.sql` in it."""
+        place = {"team": self.principal.team_id, "namespaces": sql.array(self.spaces)}
+        return self.viewer.parameters | place
 
     def engrams(self) -> QuerySet[Engram]:
         return Engram.objects.filter(self.engram())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from uuid import UUID
 
-from memory.briefing.items import NEWS, Group, Item
+from memory.briefing.items import NEWS, PLACE, Group, Item
 from memory.briefing.layout import Budget, Writer
 
 STANDING_SHARE = 0.3
@@ -92,7 +92,7 @@ def _in_turns(items: Sequence[Item]) -> list[Item]:
         if item.group in NEWS:
             turns[item.group] += 1
             can_wait = item.group not in (Group.TASKS, Group.CHANGES)
-            order[item] = (turns[item.group], can_wait, list(Group).index(item.group))
+            order[item] = (turns[item.group], can_wait, PLACE[item.group])
     return sorted(order, key=order.__getitem__)
 
 

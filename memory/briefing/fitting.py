@@ -15,7 +15,7 @@ import regex
 from django.utils import timezone
 
 from memory.recall import scoring, signals
-from memory.recall.probe import Probe
+from memory.recall.probe import Encodings, Probe
 from memory.recall.query import parse
 from memory.recall.shortlist import Candidate, shortlist
 from memory.search import keywords, statistics
@@ -67,13 +67,19 @@ def says_something(task: str) -> bool:
 
 
 def fits(
-    task: str, files: Sequence[str], scope: Scope, also: Iterable[int], *, has_unconfirmed: bool
+    task: str,
+    files: Sequence[str],
+    scope: Scope,
+    also: Iterable[int],
+    encodings: Encodings,
+    *,
+    has_unconfirmed: bool,
 ) -> dict[int, Fit]:
     """The task is encoded once. Its files are matched by their words, which does as well."""
     words = _words_of(files)
     if not (task or words):
         return {}
-    probe = Probe(parse(task or words, timezone.now())[0], scope)
+    probe = Probe(parse(task or words, timezone.now())[0], scope, encodings)
     file_terms = [term_id(term) for term in dict.fromkeys(terms(words))]
     counted = statistics.gather(scope, file_terms) if file_terms else probe.statistics
     # Found apart, so that however many were extracted, the others are the same.

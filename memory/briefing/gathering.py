@@ -1,13 +1,13 @@
 """Turn what was found into the items that could go into a briefing, each group's best first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memory.access.visibility import readable_mentions
+from memory.access.visibility import Sight
 from memory.briefing.fitting import Fit
 from memory.briefing.items import GROUP_OF_KIND, Group, Item
 from memory.briefing.survey import Survey
@@ -67,9 +67,9 @@ def items(found: Survey, fits: Mapping[int, Fit], memories: Memories) -> list[It
     ]
 
 
-def recent_concepts(principal: Principal, names: Sequence[str] | None, limit: int) -> list[Item]:
-    latest = concepts.recent(readable_mentions(principal, names), limit)
-    return [Item(Group.CONCEPTS, one.label, "It was mentioned lately.") for one in latest]
+def recent_concepts(sight: Sight, limit: int) -> list[Item]:
+    labels = concepts.recent_labels(sight, limit)
+    return [Item(Group.CONCEPTS, label, "It was mentioned lately.") for label in labels]
 
 
 def _among(ids: list[int], memories: Memories) -> list[Memory]:

@@ -27,6 +27,7 @@ class Group(enum.StrEnum):
     LEFT_OUT = "Left out"
 
 
+PLACE = {group: place for place, group in enumerate(Group)}
 GROUP_OF_KIND = {
     Kind.DECISION: Group.DECISIONS,
     Kind.GOTCHA: Group.ISSUES,

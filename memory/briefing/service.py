@@ -12,13 +12,15 @@ from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory.access import namespaces
 from memory.access.namespaces import NamespaceNames, Space
+from memory.access.visibility import Sight
 from memory.briefing import continuity, fitting, gathering
 from memory.briefing.choosing import Choice
-from memory.briefing.items import Group, Item
+from memory.briefing.items import PLACE, Group, Item
 from memory.briefing.layout import LAYOUTS, Budget, Layout, Writer, count_tokens
 from memory.briefing.sections import Sections
 from memory.briefing.survey import MAX_COUNTED, Survey, survey
 from memory.reading.wording import BULLET
+from memory.recall.probe import Encodings
 from memory.recall.workplace import Workplace
 from memory.search.scope import Scope
 from memory.strength import uses
@@ -78,10 +80,12 @@ def explain(principal: Principal, request: BriefingRequest) -> Explained:
     principal = principal.about(request.subject)
     layout = LAYOUTS[request.mode]
     budget = Budget(request.max_tokens, count_tokens) if request.max_tokens else layout.budget
+    task = request.task if request.task and fitting.says_something(request.task) else ""
+    request, encodings = request.model_copy(update={"task": task}), Encodings.begun_for(task)
     with enter_team(principal.team_id):
         spaces = namespaces.readable(principal, request.namespaces)
         scope = Scope.of_live(principal.team_id, [space.id for space in spaces], principal.actor)
-        material = _gather(principal, request, spaces, request.narrow(scope))
+        material = _gather(principal, request, spaces, request.narrow(scope), encodings)
         notice = _if_it_fits(_unknown_namespace(principal, request.namespaces, spaces), budget)
         lines = _compose(
             material, layout, replace(budget, most=budget.most - budget.measure(notice))
@@ -94,23 +98,29 @@ def explain(principal: Principal, request: BriefingRequest) -> Explained:
 
 
 def _gather(
-    principal: Principal, request: BriefingRequest, spaces: Sequence[Space], scope: Scope
+    principal: Principal,
+    request: BriefingRequest,
+    spaces: Sequence[Space],
+    scope: Scope,
+    encodings: Encodings,
 ) -> _Material:
-    layout, has_paths = LAYOUTS[request.mode], bool(request.paths)
-    task = request.task if request.task and fitting.says_something(request.task) else ""
+    layout, has_paths, task = LAYOUTS[request.mode], bool(request.paths), request.task or ""
     found = survey(scope, layout.per_group + 1, has_paths=has_paths)  # One spare, for a repeat.
+    with_sessions = continuity.of_own_sessions(principal, spaces, scope)
+    carried_on = continuity.from_last_session(with_sessions, task)
+    sessions = continuity.recent_sessions(with_sessions, layout.per_group - 1)
+    sight = Sight(principal, spaces, reviewing=False)
+    lacks_index = found.total and not found.sections  # Concepts then say what to ask about.
+    concepts = gathering.recent_concepts(sight, layout.per_group) if lacks_index else []
+    # Only now is the task's encoding waited for.
     scored = found.ids if layout.full else found.scoped
-    fits = fitting.fits(task, request.paths, scope, scored, has_unconfirmed=bool(found.unconfirmed))
+    fits = fitting.fits(
+        task, request.paths, scope, scored, encodings, has_unconfirmed=bool(found.unconfirmed)
+    )
     wanted = gathering.worth_showing(found, fits, has_paths=has_paths)
-    carried_on = continuity.from_last_session(principal, spaces, task)
     memories = gathering.load(principal, [*found.ids, *wanted, *carried_on.ids])
-    items = [
-        *carried_on.items(memories),
-        *continuity.recent_sessions(principal, spaces, layout.per_group - 1),
-        *gathering.items(found, wanted, memories),
-    ]
-    if found.total and not found.sections:  # With no index, these say what there is to ask about.
-        items += gathering.recent_concepts(principal, request.namespaces, layout.per_group)
+    items = [*carried_on.items(memories), *sessions, *gathering.items(found, wanted, memories)]
+    items += concepts
     scores = {memories[one].id: fit.score for one, fit in fits.items() if one in memories}
     return _Material(found, items, scores, {memory.id: one for one, memory in memories.items()})
 
@@ -132,7 +142,7 @@ def _compose(material: _Material, layout: Layout, budget: Budget) -> list[Line]:
     lines = [Line(item, choice.entry(item)) for item in choice.items]
     lines += [Line(Item(Group.SECTIONS, entry, why), entry) for entry in index]
     lines += _left_out(material, choice.repeats | shown.keys()) if count else []
-    return sorted(lines, key=lambda line: list(Group).index(line.item.group))
+    return sorted(lines, key=lambda line: PLACE[line.item.group])
 
 
 def _room_for_count(items: Sequence[Item], writer: Writer, budget: Budget) -> int:

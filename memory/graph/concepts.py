@@ -9,13 +9,14 @@ from django.db.models import Count, F, Func, IntegerField, Max, QuerySet, Sum, V
 from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
+from accounts.base import sql
 from accounts.base.errors import NotFound
 from accounts.base.inputs import Input
 from accounts.base.paging import Results
 from accounts.namespace_names import NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
-from memory.access.visibility import readable_mentions
+from memory.access.visibility import DOCUMENT, MEMORY, Sight, readable_mentions
 from memory.graph import labels, meanings
 from memory.models import Mention
 from memory.models.graph import SignsField
@@ -27,6 +28,24 @@ MIN_SIMILARITY = 0.35
 OF_EVIDENCE = ("namespace", "document", "engram")
 # Enough recent mentions to fill a page of distinct concepts, without reading the whole graph.
 _MENTIONS_PER_CONCEPT = 20
+_LABELLED = """m.namespace_id + 0 = ANY(%(namespaces)s::bigint[])
+    AND NOT m.is_alias AND m.epoch IS NOT NULL"""
+_RECENT_LABELS = f"""
+    (SELECT m.* FROM (
+        SELECT id FROM memory_document d WHERE team_id = %(team)s AND epoch IS NOT NULL
+        AND namespace_id + 0 = ANY(%(namespaces)s::bigint[]) AND {DOCUMENT.sql("d")}
+        ORDER BY epoch DESC OFFSET 0
+    ) d, LATERAL (
+        SELECT concept_id, label, epoch FROM memory_mention m
+        WHERE document_id = d.id AND {_LABELLED} ORDER BY salience DESC, id LIMIT %(most)s
+    ) m LIMIT %(most)s)
+    UNION ALL
+    (SELECT concept_id, label, epoch FROM memory_mention m
+    WHERE team_id = %(team)s AND document_id IS NULL AND {_LABELLED} AND EXISTS (
+        SELECT FROM memory_engram e WHERE e.id = m.engram_id
+        AND e.status IN ('active', 'pending') AND {MEMORY.sql("e")} OFFSET 0
+    ) ORDER BY id DESC LIMIT %(most)s)
+"""
 
 
 class ConceptListing(Input):
@@ -122,6 +141,15 @@ def recent(mentions: QuerySet[Mention], limit: int) -> list[ConceptSummary]:
     of_memories = labelled.filter(document=None).order_by("-id")
     latest = sorted([*of_documents[:most], *of_memories[:most]], key=lambda one: -(one.epoch or 0))
     return _first_of_each(latest)[:limit]
+
+
+def recent_labels(sight: Sight, limit: int) -> list[str]:
+    """Those of `recent`, from one prepared statement, since every briefing asks."""
+    rows = sql.fetch(_RECENT_LABELS, sight.parameters | {"most": limit * _MENTIONS_PER_CONCEPT})
+    first: dict[UUID, str] = {}
+    for concept_id, label, _ in sorted(rows, key=lambda row: -row[2]):
+        first.setdefault(concept_id, label)
+    return list(first.values())[:limit]
 
 
 def search(mentions: QuerySet[Mention], query: str, limit: int) -> list[ConceptSummary]:

@@ -72,9 +72,5 @@ def as_they_were(
         vars(engram).update(earlier[engram.id], fingerprint=fingerprint(earlier[engram.id]["text"]))
     return [
         *(candidate for candidate in candidates if candidate.id not in earlier),
-        *(
-            encode_now(probe, engrams[i], part, text)
-            for _, _, i, part, text in chosen
-            if i in engrams
-        ),
+        *(encode_now(engrams[i], part, text) for _, _, i, part, text in chosen if i in engrams),
     ]

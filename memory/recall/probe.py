@@ -1,17 +1,19 @@
 """A parsed query in the form that is compared with memories: vectors, term ids and weights."""
 
 from collections import Counter
+from concurrent.futures import Future
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import regex
 
-from memory.recall.query import Query
+from memory.recall.query import EVERYTHING, Query, alternatives, wording
 from memory.recall.weights import fitted_weights
 from memory.search import statistics
 from memory.search.scope import Scope
 from memory.text.comparison import fingerprint
-from memory.text.encoding import Vector, encode_meanwhile, get_encoder
+from memory.text.encoding import Encoding, Vector, encode_meanwhile, get_encoder
 from memory.text.forms import IN_LANGUAGE, Forms
 from memory.text.languages import ENGLISH, languages_of
 from memory.text.terms import term_id, terms
@@ -24,11 +26,25 @@ COGNATES = 0.5
 _NON_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 
+class Encodings(dict[str, Future[Encoding]]):
+    """One request's, by wording. The model takes longest of all its stages, so it starts first."""
+
+    @classmethod
+    def begun_for(cls, text: str) -> Self:
+        encodings = cls()
+        if text.strip() not in ("", EVERYTHING):
+            encodings.__missing__(wording(alternatives(text)[0]))
+        return encodings
+
+    def __missing__(self, words: str) -> Future[Encoding]:
+        return self.setdefault(words, encode_meanwhile(words, is_query=True))
+
+
 class Probe:
     """The query is encoded in another thread, while this one asks Postgres about its terms."""
 
-    def __init__(self, query: Query, scope: Scope) -> None:
-        self._encoding = encode_meanwhile(query.wording, is_query=True)
+    def __init__(self, query: Query, scope: Scope, encodings: Encodings) -> None:
+        self._encoding = encodings[query.wording]
         self.query = query
         forms = list(dict.fromkeys(form for forms in query.forms for form in forms))
         self.term_ids = [term_id(form) for form in forms]

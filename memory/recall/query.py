@@ -11,6 +11,7 @@ from memory.text.forms import EXACT, Forms, sought
 from memory.text.languages import ENGLISH, languages_of
 from memory.text.terms import fold, stem, terms
 
+EVERYTHING = "*"
 MAX_ALTERNATIVES = 8
 MAX_TERMS = 48
 MAX_FORMS = 200
@@ -82,17 +83,25 @@ class Query:
 
     @property
     def wording(self) -> str:
-        """What the model reads. Pasted output has its point at the start or at the end."""
-        return " ".join(_both_ends(self.text.split(), MAX_WORDS))
+        return wording(self.text)
 
 
 def parse(text: str, now: datetime) -> list[Query]:
+    return [_parse_one(part, now) for part in alternatives(text)]
+
+
+def wording(text: str) -> str:
+    """What the model reads. Pasted output has its point at the start or at the end."""
+    return " ".join(_both_ends(text.split(), MAX_WORDS))
+
+
+def alternatives(text: str) -> list[str]:
     parts = [part.strip() for part in _OR.split(text) if part.strip()]
     if not 1 <= len(parts) <= MAX_ALTERNATIVES:
         parts = [text]
     if len(parts) == 1:
         parts += _focal_points(text)
-    return [_parse_one(part, now) for part in list(dict.fromkeys(parts))[:MAX_ALTERNATIVES]]
+    return list(dict.fromkeys(parts))[:MAX_ALTERNATIVES]
 
 
 def directory_names(text: str) -> set[str]:

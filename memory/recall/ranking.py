@@ -1,18 +1,17 @@
 """Run the four stages for each alternative of a query, and keep each memory's best score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memory.access.namespaces import Space
 from memory.kinds import Kind
 from memory.recall import past, scoring, signals
-from memory.recall.probe import Probe
-from memory.recall.query import Query, directory_names, parse, paths_asked_about
+from memory.recall.probe import Encodings, Probe
+from memory.recall.query import EVERYTHING, Query, directory_names, parse, paths_asked_about
 from memory.recall.shortlist import shortlist
 from memory.search.scope import Scope
 
-EVERYTHING = "*"
 # Listed memories match by what they are, not by their words, so they have set scores.
 LISTED = 0.6
 LISTED_IN_PASSING = 0.4
@@ -44,7 +43,7 @@ class Asking:
     """Memories to score wherever they rank."""
     is_past: bool = False
     """Whether memories are read as they were at `now`."""
-    """What edited memories said at the time that is asked about."""
+    encodings: Encodings = field(default_factory=Encodings)
 
 
 def rank(text: str, asking: Asking) -> list[Ranked]:
@@ -88,7 +87,7 @@ def _answer(query: Query, asking: Asking) -> list[Ranked]:
 
 
 def _search(query: Query, asking: Asking) -> list[Ranked]:
-    probe = Probe(query, asking.scope)
+    probe = Probe(query, asking.scope, asking.encodings)
     candidates = shortlist(probe, asking.scope, asking.limit, asking.also)
     if asking.is_past:
         candidates = past.as_they_were(probe, candidates, asking.scope, asking.now)
@@ -121,10 +120,11 @@ def _namespace_overview(text: str, asking: Asking) -> Iterator[Ranked]:
     named = [
         space.id
         for space in asking.spaces
-        if any(names & {name, name.rpartition("/")[2]} for name in space.names)
+        for name in (space.name, *space.aliases)
+        if name in names or name.rpartition("/")[2] in names
     ]
     if named:
-        overview = asking.scope.within(named).of_kinds(_OVERVIEW_KINDS)
+        overview = asking.scope.within(sorted(set(named))).of_kinds(_OVERVIEW_KINDS)
         # With files named too, what is known of those files matters more.
         score = LISTED_IN_PASSING if len(paths_asked_about(text)) > 1 else LISTED
         yield from _listed(overview, asking.limit, score, "namespace")

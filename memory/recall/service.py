@@ -18,6 +18,7 @@ from memory.reading.listing import with_metadata
 from memory.reading.records import Memory
 from memory.recall import past, sections, standing
 from memory.recall.filters import Filters
+from memory.recall.probe import Encodings
 from memory.recall.ranking import LISTED, Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
 from memory.recall.workplace import Workplace
@@ -85,6 +86,7 @@ def recall(
     """`favouring` is an entity whose relevant memories gain a little on the others."""
     request, _ = scrub(request)
     principal = principal.about(request.subject)
+    encodings = Encodings.begun_for("" if request.heading else request.query)
     with enter_team(principal.team_id):
         with tracing.stage("recall_scope"):
             spaces = namespaces.readable(principal, request.namespaces)
@@ -93,7 +95,8 @@ def recall(
         if request.heading:
             return _section(principal, request, scope)
         now = request.as_of or timezone.now()
-        asking = Asking(scope, spaces, request.limit + SPARE, now, is_past=bool(request.as_of))
+        limit, is_past = request.limit + SPARE, bool(request.as_of)
+        asking = Asking(scope, spaces, limit, now, is_past=is_past, encodings=encodings)
         ranked, found = _best(principal, request, asking, favouring)
         chosen = [one for one in ranked if one.score >= request.min_score][: request.limit]
         # A caller who asks for more than relevance has no use for less.

@@ -1,6 +1,6 @@
 """Stage 2: gather the passages worth scoring, by keyword, by vector and by their neighbours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from memory.text.terms import term_id, terms
 BY_KEYWORD = 25
 BY_VECTOR = 15
 BY_HINT = 10
+MAX_SAME = 100
 PHRASE_POOL = 300
 TURNS_AROUND = 2
 TOLD_WITHIN = timedelta(days=7)
@@ -37,7 +38,8 @@ class Candidate(NamedTuple):
     text: str | None
     """Of the passage. It is only fetched when the query has phrases."""
     traits: int
-    cosine: float
+    vector: bytes
+    """As `vectors.as_halfvec` gives it."""
     terms: bytes
     token_signs: bytes
 
@@ -57,18 +59,16 @@ _CANDIDATES = f"""
             OFFSET 0
         ) near
         UNION
-        SELECT same.id, 0 FROM unnest(%(namespaces)s::bigint[]) n(id), LATERAL (
-            SELECT id FROM memory_engram e
-            WHERE team_id = %(team)s AND namespace_id = n.id AND fingerprint = %(fingerprint)s
-            AND {{condition}} LIMIT 10
-        ) same
+        (SELECT id, 0 FROM memory_engram e
+        WHERE team_id = %(team)s AND namespace_id = ANY(%(same_in)s::bigint[])
+        AND fingerprint = %(fingerprint)s AND {{condition}} LIMIT {MAX_SAME})
     )
     SELECT e.id, wanted.part,
            CASE WHEN e.kind = 'episode' AND coalesce(m.traits, 0) & {passages.Trait.CUE.value} = 0
            THEN e.session_id END, e.position, e.kind,
            e.entity, date_part('epoch', e.occurred_at), e.fingerprint,
            NULL::text,
-           m.traits, -(m.vector <#> %(vector)b), m.terms, m.token_signs
+           m.traits, halfvec_send(m.vector), m.terms, m.token_signs
     FROM wanted
     JOIN LATERAL (
         SELECT * FROM memory_engram e WHERE e.id = wanted.id
@@ -84,14 +84,16 @@ _CANDIDATES = f"""
 def shortlist(probe: Probe, scope: Scope, limit: int, also: Iterable[int] = ()) -> list[Candidate]:
     keys = {(engram_id, 0) for engram_id in also}
     keys |= _by_keyword(probe, scope, max(BY_KEYWORD, limit))
-    keys |= _by_vector(probe, scope, max(BY_VECTOR, limit))
-    keys |= _by_hints(probe, scope)
-    candidates = _fetch(probe, scope, list(keys))
-    if len({candidate.id for candidate in candidates}) < limit <= len(keys):
-        candidates = _widened(probe, scope, limit, keys)
+    found = _fetch(probe, scope, keys, with_same=True)  # This has not waited for the model.
+    nearest = _by_vector(probe, scope, max(BY_VECTOR, limit)) | _by_hints(probe, scope)
+    if more := nearest - keys:
+        found |= _fetch(probe, scope, more)
+    if len({engram_id for engram_id, _ in found}) < limit <= len(keys | nearest):
+        found |= _fetch(probe, scope, _further(probe, scope, limit))
+    candidates = list(found.values())
     if probe.query.phrases:
         candidates = _with_texts(candidates)
-    return sorted(_with_vectors(probe, candidates), key=lambda c: (c.id, c.part))
+    return sorted(_with_vectors(candidates), key=lambda c: (c.id, c.part))
 
 
 def _with_texts(candidates: list[Candidate]) -> list[Candidate]:
@@ -104,14 +106,14 @@ def _with_texts(candidates: list[Candidate]) -> list[Candidate]:
     return [one._replace(text=texts.get((one.id, one.part))) for one in candidates]
 
 
-def _widened(probe: Probe, scope: Scope, limit: int, keys: set[Key]) -> list[Candidate]:
+def _further(probe: Probe, scope: Scope, limit: int) -> set[Key]:
     """The passages of a few long memories took every place, so look further."""
     best_part: dict[int, int] = {}
     for hit in vectors.nearest(
         scope, probe.vector, 1000, size=probe.statistics.passages, with_cues=True
     ):
         best_part.setdefault(hit.engram_id, hit.part)
-    return _fetch(probe, scope, list(keys.union(list(best_part.items())[: 2 * limit])))
+    return set(list(best_part.items())[: 2 * limit])
 
 
 def _by_keyword(probe: Probe, scope: Scope, count: int) -> set[Key]:
@@ -119,10 +121,8 @@ def _by_keyword(probe: Probe, scope: Scope, count: int) -> set[Key]:
 
 
 def _by_vector(probe: Probe, scope: Scope, count: int) -> set[Key]:
-    hits = vectors.nearest(
-        scope, probe.vector, count, size=probe.statistics.passages, with_cues=True
-    )
-    return {(hit.engram_id, hit.part) for hit in hits}
+    search = vectors.Search(scope, count, probe.statistics.passages)
+    return {(hit.engram_id, hit.part) for hit in search.nearest(probe.vector, with_cues=True)}
 
 
 def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
@@ -145,19 +145,22 @@ def _by_hints(probe: Probe, scope: Scope) -> set[Key]:
     return keys
 
 
-def _fetch(probe: Probe, scope: Scope, keys: Sequence[Key]) -> list[Candidate]:
+def _fetch(
+    probe: Probe, scope: Scope, keys: set[Key], *, with_same: bool = False
+) -> dict[Key, Candidate]:
+    """With the turns around each, and if asked the memories that say just what the query says."""
     parameters = scope.parameters | {
+        "same_in": scope.parameters["namespaces"] if with_same else "{}",
         "ids": sql.array(key[0] for key in keys),
         "parts": sql.array(key[1] for key in keys),
         "fingerprint": probe.fingerprint,
-        "vector": vectors.as_halfvec(probe.vector),
         "model": get_encoder().model_id,
     }
     rows = sql.fetch(_CANDIDATES.format(condition=scope.condition), parameters)
-    return list(map(Candidate._make, rows))
+    return {row[:2]: Candidate._make(row) for row in rows}
 
 
-def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
+def _with_vectors(candidates: list[Candidate]) -> list[Candidate]:
     """While a new model is being applied, encode on the spot the hits that it has not reached."""
     missing = [candidate for candidate in candidates if candidate.token_signs is None]
     if not missing:
@@ -170,15 +173,15 @@ def _with_vectors(probe: Probe, candidates: list[Candidate]) -> list[Candidate]:
         if engram and hit.part < len(parts):
             text, is_cue = parts[hit.part]
             passage = passages.Passage(engram, text, is_cue=is_cue)
-            complete.append(as_candidate(probe, engram, hit.part, passage))
+            complete.append(as_candidate(engram, hit.part, passage))
     return complete
 
 
-def encode_now(probe: Probe, engram: Engram, part: int, text: str) -> Candidate:
-    return as_candidate(probe, engram, part, passages.Passage(engram, text))
+def encode_now(engram: Engram, part: int, text: str) -> Candidate:
+    return as_candidate(engram, part, passages.Passage(engram, text))
 
 
-def as_candidate(probe: Probe, engram: Engram, part: int, passage: passages.Passage) -> Candidate:
+def as_candidate(engram: Engram, part: int, passage: passages.Passage) -> Candidate:
     is_turn = engram.kind == Kind.EPISODE and not passage.traits & passages.Trait.CUE
     return Candidate(
         id=engram.id,
@@ -191,7 +194,7 @@ def as_candidate(probe: Probe, engram: Engram, part: int, passage: passages.Pass
         fingerprint=engram.fingerprint,
         text=passage.text,
         traits=passage.traits,
-        cosine=float(passage.vector @ probe.vector),
+        vector=vectors.as_halfvec(passage.vector),
         terms=passage.packed_terms,
         token_signs=passage.token_signs,
     )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from memory.recall.dates import Period
 from memory.recall.probe import Probe
 from memory.recall.shortlist import BY_VECTOR, Candidate
+from memory.search import vectors
 from memory.search.bm25 import K1, frequency_factor
 from memory.search.passages import Trait
 from memory.text.caching import cache_words
@@ -33,6 +34,10 @@ _TOKENS_PER_BLOCK = 256  # Unpacked bits stay in the processor's cache.
 class Matches:
     """A row for each candidate, and a column for each token or term of the query."""
 
+    cosines: Column
+    """With the whole query. It has no columns, and nor has `likeness`."""
+    likeness: Column
+    """The mean cosine with all the candidates."""
     tokens: Column
     """The best cosine with any of the candidate's tokens: late interaction."""
     counts: Column
@@ -61,7 +66,7 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
     words = len(probe.query.text.split())
     return {
         "baseline": np.ones(len(candidates)),
-        "meaning": as_far_as_legible(np.array([c.cosine for c in candidates]), coverage),
+        "meaning": as_far_as_legible(matches.cosines, coverage),
         "tokens": as_far_as_legible(matches.tokens @ matches.token_shares, coverage),
         "rare_tokens": as_far_as_legible(
             matches.tokens @ _shares(matches.token_shares**3), coverage
@@ -70,7 +75,7 @@ def _own_signals(probe: Probe, candidates: Sequence[Candidate], matches: Matches
         "coverage": coverage,
         "length": np.log1p(matches.lengths),
         # Two questions are alike just for being questions.
-        "cue": np.array([bool(candidate.traits & Trait.CUE) for candidate in candidates]) * 1.0,
+        "cue": (np.array([one.traits for one in candidates]) & Trait.CUE.value > 0) * 1.0,
         # The more words a query has, the less closely even its answer matches it.
         "query_length": np.full(len(candidates), np.log(np.clip(words, 1, _LONG_QUERY_WORDS))),
     }
@@ -91,6 +96,10 @@ def _crowd_signals(probe: Probe, candidates: Sequence[Candidate], matches: Match
         "crowding": np.full(len(candidates), crowding),
         "unknown_name": np.full(len(candidates), stranger),
         "words_known": np.full(len(candidates), np.log1p(shared.max())),
+        # How near to the query a memory comes by chance.
+        "background": np.full(len(candidates), np.sort(matches.cosines)[-BY_VECTOR:][0]),
+        # One that is like all the others is near every query on their subject, and answers few.
+        "typical": matches.likeness - matches.likeness.mean(),
     }
 
 
@@ -151,7 +160,10 @@ def _match(probe: Probe, candidates: Sequence[Candidate]) -> Matches:
     credits = probe.credits[np.newaxis]
     counts = counts[:, :, np.newaxis]
     counts = (np.where(credits == 1, counts, counts > 0) * credits).max(axis=1, initial=0)
+    rows = vectors.from_halfvecs([candidate.vector for candidate in candidates])
     return Matches(
+        cosines=(rows @ probe.vector).astype(float),
+        likeness=(rows @ rows.mean(axis=0)).astype(float),
         tokens=_best_token_cosines(probe, candidates),
         counts=counts,
         lengths=lengths.astype(float),

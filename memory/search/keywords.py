@@ -7,25 +7,19 @@ from numpy.typing import NDArray
 
 from accounts.base import sql
 from memory.search.scope import Scope
-from memory.search.statistics import Statistics
+from memory.search.statistics import PACKED, PART_BITS, WEIGHT_BITS, Statistics
 
 POSTINGS_PER_QUERY = 30_000
 """Shared out among its terms, the rarest first."""
 POSTINGS_PER_TERM = 15_000
 FILTERED_POSTINGS_PER_TERM = 1000
 
-# Postgres only reads, packing each posting into one number. NumPy adds them up several times
-# faster than GROUP BY and ORDER BY do.
-_WEIGHT_BITS, _PART_BITS = 12, 10
-_PACKED = f"""
-    string_agg(int8send((((engram_id << {_PART_BITS}) + part) << {_WEIGHT_BITS}) + weight), '')
-"""
 _POSTINGS = f"""
     SELECT t.term, packed.postings
     FROM unnest(%(namespaces)s::bigint[]) n(id),
          unnest(%(terms)s::bigint[], %(allowances)s::int[]) t(term, allowance),
          LATERAL (
-             SELECT {_PACKED} AS postings FROM (
+             SELECT {PACKED} AS postings FROM (
                  SELECT engram_id, part, weight FROM memory_posting p
                  WHERE team_id = %(team)s AND namespace_id = n.id AND term = t.term AND {{admitted}}
                  ORDER BY draw LIMIT t.allowance
@@ -33,13 +27,8 @@ _POSTINGS = f"""
          ) packed
     WHERE packed.postings IS NOT NULL
 """
-_IN_ONE_PASS = f"""
-    SELECT term, {_PACKED} FROM memory_posting WHERE team_id = %(team)s
-    AND namespace_id = ANY(%(namespaces)s::bigint[]) AND term = ANY(%(terms)s::bigint[])
-    GROUP BY term
-"""
 _FIRST_ADMITTED = f"""
-    SELECT key >> {_PART_BITS}, key & {2**_PART_BITS - 1} FROM unnest(%(keys)s::bigint[]) key
+    SELECT key >> {PART_BITS}, key & {2**PART_BITS - 1} FROM unnest(%(keys)s::bigint[]) key
     WHERE {{admitted}} LIMIT %(limit)s
 """
 
@@ -47,16 +36,18 @@ _FIRST_ADMITTED = f"""
 def best(
     scope: Scope, terms: Sequence[int], statistics: Statistics, limit: int
 ) -> list[tuple[int, int]]:
-    """Returns (engram id, part) pairs."""
-    rows = _read(scope, {term: count for term in terms if (count := statistics.counts[term])})
+    """Returns (engram id, part) pairs. The statistics must be of the scope's namespaces."""
+    counts = {term: count for term in terms if (count := statistics.counts[term])}
+    rows = [(term, statistics.postings[term]) for term in counts if term in statistics.postings]
+    rows += _read(scope, {term: counts[term] for term in counts if term not in statistics.postings})
     if not rows:
         return []
     packed = np.frombuffer(b"".join(postings for _, postings in rows), ">i8").astype(np.int64)
     rarities = np.repeat(
         [statistics.rarity(term) for term, _ in rows], [len(p) // 8 for _, p in rows]
     )
-    keys, places = np.unique(packed >> _WEIGHT_BITS, return_inverse=True)
-    scores = np.bincount(places, rarities * (packed & (2**_WEIGHT_BITS - 1)))
+    keys, places = np.unique(packed >> WEIGHT_BITS, return_inverse=True)
+    scores = np.bincount(places, rarities * (packed & (2**WEIGHT_BITS - 1)))
     # Nearly always enough of the very best are in scope, and the rest need not be put in order.
     found = _first_admitted(scope, _highest(keys, scores, 4 * limit), limit)
     if len(found) < limit and len(keys) > 4 * limit:
@@ -67,8 +58,6 @@ def best(
 def _read(scope: Scope, counts: dict[int, int]) -> list[tuple[int, bytes]]:
     if not counts:
         return []
-    if scope.is_wide and sum(counts.values()) < scope.worth_one_pass(len(counts)):
-        return sql.fetch(_IN_ONE_PASS, scope.parameters | {"terms": sql.array(counts)})
     allowances, admitted = _allowances(counts), "true"
     # A filter must apply before the bound, or the few postings that pass it could lie beyond.
     if scope.selective and any(counts[term] > allowances[term] * 0.8 for term in counts):
@@ -95,5 +84,5 @@ def _highest(keys: NDArray[np.int64], scores: NDArray[np.number], count: int) ->
 
 
 def _first_admitted(scope: Scope, keys: list[int], limit: int) -> list[tuple[int, int]]:
-    query = _FIRST_ADMITTED.format(admitted=scope.admits(f"key >> {_PART_BITS}"))
+    query = _FIRST_ADMITTED.format(admitted=scope.admits(f"key >> {PART_BITS}"))
     return sql.fetch(query, scope.parameters | {"keys": sql.array(keys), "limit": limit})

@@ -98,7 +98,8 @@ def token_signs(encoding: Encoding) -> bytes:
 
 def content_tokens(encoding: Encoding) -> Vector:
     """Stop words are half of all tokens, and leaving them out costs almost no recall."""
-    rows = [row for row, word in enumerate(encoding.words) if terms(word)]
+    telling = set(filter(terms, set(encoding.words)))
+    rows = [row for row, word in enumerate(encoding.words) if word in telling]
     return encoding.tokens[rows] if rows else encoding.vector[np.newaxis]
 
 

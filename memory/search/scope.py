@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
@@ -75,7 +76,7 @@ class Scope:
         of_kind = ["e.kind = ANY(%(scope_kinds)s::text[])"] if self.kinds != _ALL_KINDS else []
         return " AND ".join([*self.conditions, *of_kind]) or "true"
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Any]:
         return self.values | {
             "team": self.team_id,

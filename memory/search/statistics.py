@@ -6,9 +6,9 @@ stored in that order. If the 256th lies a tenth of the way through the range, th
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from accounts.base import sql
 from memory.search.scope import Scope
@@ -20,21 +20,27 @@ EVERY_PASSAGE = 0
 # Without imagined passages, every word in a namespace of one memory would count as common.
 _PRIOR_PASSAGES = 20
 
+# Postgres only reads, packing each posting into one number. NumPy adds them up several times
+# faster than GROUP BY and ORDER BY do.
+WEIGHT_BITS, PART_BITS = 12, 10
+PACKED = f"""
+    string_agg(int8send((((engram_id << {PART_BITS}) + part) << {WEIGHT_BITS}) + weight), '')
+"""
 _SAMPLES = f"""
-    SELECT t.term, sample.size, sample.last
+    SELECT t.term, sample.*
     FROM unnest(%(namespaces)s::bigint[]) n(id), unnest(%(terms)s::bigint[]) t(term),
     LATERAL (
-        SELECT count(*) AS size, max(draw) AS last FROM (
-            SELECT draw FROM memory_posting
+        SELECT count(*) AS size, max(draw), {PACKED} FILTER (WHERE t.term <> 0) FROM (
+            SELECT draw, engram_id, part, weight FROM memory_posting
             WHERE team_id = %(team)s AND namespace_id = n.id AND term = t.term
             ORDER BY draw LIMIT {SAMPLE}
         ) first_postings
     ) sample
     WHERE sample.size > 0
 """
-_IN_ONE_PASS = """
-    SELECT term, count(*) FROM (
-        SELECT term FROM memory_posting WHERE team_id = %(team)s
+_IN_ONE_PASS = f"""
+    SELECT term, count(*), {PACKED} FILTER (WHERE term <> 0) FROM (
+        SELECT term, engram_id, part, weight FROM memory_posting WHERE team_id = %(team)s
         AND namespace_id = ANY(%(namespaces)s::bigint[]) AND term = ANY(%(terms)s::bigint[])
         LIMIT %(most)s
     ) postings GROUP BY term
@@ -44,6 +50,8 @@ _IN_ONE_PASS = """
 @dataclass(frozen=True)
 class Statistics:
     counts: Counter[int]
+    postings: dict[int, bytes] = field(default_factory=dict)
+    """Packed, of the terms that are so rare that counting read them all."""
 
     @property
     def passages(self) -> int:
@@ -57,14 +65,18 @@ class Statistics:
 
 
 def gather(scope: Scope, terms: Sequence[int]) -> Statistics:
-    counts: Counter[int] = Counter()
     parameters = scope.parameters | {"terms": sql.array({EVERY_PASSAGE, *terms})}
     if scope.is_wide:
         most = scope.worth_one_pass(1 + len(terms))
-        exact = Counter(dict(sql.fetch(_IN_ONE_PASS, parameters | {"most": most})))
+        rows = sql.fetch(_IN_ONE_PASS, parameters | {"most": most})
+        exact = Counter({term: count for term, count, _ in rows})
         if exact.total() < most:
-            return Statistics(exact)
-    for term, size, last in sql.fetch(_SAMPLES, parameters):
-        estimate = (SAMPLE - 1) * DRAWS // (last + 1)
-        counts[term] += size if size < SAMPLE else max(size, estimate)
-    return Statistics(counts)
+            return Statistics(exact, {term: packed for term, _, packed in rows})
+    counts: Counter[int] = Counter()
+    read, common = defaultdict(list), set()
+    for term, size, last, packed in sql.fetch(_SAMPLES, parameters):
+        counts[term] += size if size < SAMPLE else max(size, (SAMPLE - 1) * DRAWS // (last + 1))
+        read[term].append(packed or b"")
+        if size == SAMPLE:
+            common.add(term)
+    return Statistics(counts, {term: b"".join(read[term]) for term in read.keys() - common})

@@ -1,6 +1,7 @@
 """The nearest passages by cosine: an exact scan of a small scope, and HNSW for a large one."""
 
 import struct
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,9 +40,11 @@ _APPROXIMATE = """
     SELECT m.engram_id, m.part, -(m.vector::halfvec({size}) <#> %(vector)b) FROM memory_embedding m
     WHERE m.model = {model} AND m.in_graph AND traits & %(unwanted)s::smallint = 0
     AND m.namespace_id = ANY(%(namespaces)s::bigint[]) AND {admitted}
+    AND (SELECT set_config('enable_sort', 'on', true) = 'on')
     ORDER BY m.vector::halfvec({size}) <#> %(vector)b LIMIT %(limit)s
 """
 # The planner cannot know how many rows a team has. Forbidding a sort leaves it only the graph.
+# The search allows sorts again itself, once it has been planned.
 _TUNE_HNSW = """
     SELECT set_config('enable_sort', 'off', true), set_config('hnsw.ef_search', %(breadth)s, true),
            set_config('hnsw.iterative_scan', 'relaxed_order', true)
@@ -77,6 +80,34 @@ class Hit(NamedTuple):
     cosine: float
 
 
+class Search:
+    """How to search is settled first, which can be done while the vector is being worked out."""
+
+    def __init__(self, scope: Scope, limit: int, size: int | None = None) -> None:
+        """`size` is the number of passages in the scope's namespaces, if the caller knows it."""
+        self._scope, self._limit = scope, limit
+        size = statistics.gather(scope, []).passages if size is None else size
+        is_large = size > EXACT_UP_TO
+        self._few = _few_that_pass(scope) if is_large and scope.selective else None
+        self._by_graph = is_large and self._few is None and _tune_graph(scope, limit, size)
+
+    def nearest(self, vector: Vector, at_least: float = -1.0, with_cues: bool = False) -> list[Hit]:
+        values = {"vector": as_halfvec(vector), "limit": self._limit, "at_least": at_least}
+        values["unwanted"] = 0 if with_cues else Trait.CUE.value
+        return [hit for hit in self._hits(values) if hit.cosine >= at_least]
+
+    def _hits(self, values: dict[str, Any]) -> list[Hit]:
+        scope = self._scope
+        if self._few is not None:
+            return _run(_EXACT_AMONG, scope, values | {"ids": sql.array(self._few)})
+        if self._by_graph:
+            hits = _run(_APPROXIMATE, scope, values, admitted=scope.admits("m.engram_id"))
+            # The scan gives up after a bounded number of rows. That must not pass for all.
+            if len(hits) == self._limit:
+                return sorted(hits, key=lambda hit: -hit.cosine)
+        return _run(_EXACT, scope, values, admitted=scope.admits("ranked.engram_id"))
+
+
 def nearest(
     scope: Scope,
     vector: Vector,
@@ -86,40 +117,23 @@ def nearest(
     at_least: float = -1.0,
     with_cues: bool = False,
 ) -> list[Hit]:
-    """`size` is the number of passages in the scope's namespaces, if the caller knows it."""
-    size = statistics.gather(scope, []).passages if size is None else size
-    values = {"vector": as_halfvec(vector), "limit": limit, "at_least": at_least}
-    values["unwanted"] = 0 if with_cues else Trait.CUE.value
-    hits = None
-    if size > EXACT_UP_TO and scope.selective:
-        hits = _among_few(scope, values)
-    if size > EXACT_UP_TO and hits is None:
-        hits = _approximate(scope, values, size)
-    if hits is None:
-        hits = _run(_EXACT, scope, values, admitted=scope.admits("ranked.engram_id"))
-    return [hit for hit in hits if hit.cosine >= at_least]
+    return Search(scope, limit, size).nearest(vector, at_least, with_cues)
 
 
-def _among_few(scope: Scope, values: dict[str, Any]) -> list[Hit] | None:
+def _few_that_pass(scope: Scope) -> list[int] | None:
     """A graph search would wade through everything that the filter rejects."""
     ids = scope.some(EXACT_FILTERED_UP_TO + 1)
-    if len(ids) > EXACT_FILTERED_UP_TO:
-        return None
-    return _run(_EXACT_AMONG, scope, values | {"ids": sql.array(ids)})
+    return ids if len(ids) <= EXACT_FILTERED_UP_TO else None
 
 
-def _approximate(scope: Scope, values: dict[str, Any], size: int) -> list[Hit] | None:
-    breadth = max(SEARCH_BREADTH, values["limit"])
+def _tune_graph(scope: Scope, limit: int, size: int) -> bool:
+    """Whether the graph holds all of the team's vectors, and is worth searching."""
     # All teams share the graph, so a search wades through others' rows in proportion. Past this
     # many, scanning the scope's own is quicker.
     most_rows = 10 * size**2 / EXACT_UP_TO
-    tuning = {"breadth": str(breadth), "index": index_name(), "most_rows": most_rows}
-    if not sql.fetch(_TUNE_HNSW, tuning | {"team": scope.team_id, "model": get_encoder().model_id}):
-        return None
-    hits = _run(_APPROXIMATE, scope, values, admitted=scope.admits("m.engram_id"))
-    sql.execute("SELECT set_config('enable_sort', 'on', true)")
-    # The scan gives up after a bounded number of rows; a short answer must not pass for all.
-    return sorted(hits, key=lambda hit: -hit.cosine) if len(hits) == values["limit"] else None
+    tuning = {"breadth": str(max(SEARCH_BREADTH, limit)), "most_rows": most_rows}
+    of_team = {"team": scope.team_id, "model": get_encoder().model_id, "index": index_name()}
+    return bool(sql.fetch(_TUNE_HNSW, tuning | of_team))
 
 
 def _run(template: str, scope: Scope, values: dict[str, Any], admitted: str = "") -> list[Hit]:
@@ -172,3 +186,9 @@ def index_name() -> str:
 def as_halfvec(vector: Vector) -> sql.Binary:
     """In pgvector's binary form, which is far quicker to write and to read than its text."""
     return sql.Binary(struct.pack(">HH", len(vector), 0) + vector.astype(">f2").tobytes())
+
+
+def from_halfvecs(values: Sequence[bytes]) -> Vector:
+    """A row for each. Their two-number headers are as wide as two elements."""
+    rows = np.frombuffer(b"".join(values), ">f2").reshape(len(values), -1)
+    return rows[:, 2:].astype(np.float32)

@@ -1,6 +1,7 @@
 """Recognise a rule that says itself for how long it holds."""
 
 import calendar
+import re
 from datetime import date, datetime, time, timedelta
 
 import regex
@@ -18,6 +19,7 @@ _TIME = regex.compile(
     | this\ {_SPAN} | (?P<day>today|tonight))\b(?!['’])""",
     regex.IGNORECASE | regex.VERBOSE,
 )
+_ANY_TIME = re.compile(rf"{'|'.join(_DAYS)}|tonight|tomorrow|-\d\d-")  # Far quicker to look for.
 _COMMAND = regex.compile(
     r"(?:^|[,:;.] )(?:please )?(?:always|never|do not|don['’]t|use|avoid|skip|hold|keep|no)\b"
     r"|\b(?:must|frozen|freeze|not allowed)\b",
@@ -41,7 +43,8 @@ def lasts_until(text: str, said_at: datetime) -> datetime | None:
 
 def _time_in(text: str) -> regex.Match[str] | None:
     """In "We decided today to use pnpm", the day is no limit."""
-    found = _TIME.search(text) if len(text) <= MAX_CHARS else None
+    may_name_one = len(text) <= MAX_CHARS and _ANY_TIME.search(text.casefold())
+    found = _TIME.search(text) if may_name_one else None
     if found and (found["bound"] or "").lower() in ("until", "till"):
         return found
     return found if found and _COMMAND.search(text) and not _LOOKS_BACK.search(text) else None

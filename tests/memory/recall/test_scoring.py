@@ -97,3 +97,16 @@ def test_among_many_memories_a_loose_match_is_only_related(owner, monkeypatch):
     assert (answer["results"], texts(answer["related"])) == ([], [memory["text"]])
     assert "only related" in owner.call_tool("recall", {"query": query}).content[0].text
     assert texts(owner.recall("how are payroll exports delivered?")) == [memory["text"]]
+
+
+def test_among_many_memories_one_that_is_like_all_the_others_counts_for_less(owner, monkeypatch):
+    monkeypatch.setattr(signals, "FEW", 5)
+    monkeypatch.setattr(signals, "MANY", 20)
+    owner.remember_all([f"Meeting room {number} has a large table." for number in range(20)])
+    odd = owner.remember("The projector's spare lamp is kept at reception.")
+    found = owner.recall("meeting room projector", min_score=0, explain=True)
+    typical = {
+        one["id"]: next(why["evidence"] for why in one["explain"] if why["signal"] == "typical")
+        for one in found
+    }
+    assert typical.pop(odd["id"]) > 0 > max(typical.values())
