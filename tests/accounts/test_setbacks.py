@@ -17,8 +17,9 @@ from accounts.oauth import clients
 from accounts.plans import throttling
 from accounts.tasks import prune_credentials, store_request_counts
 from ingest import tasks
+from ingest.dialects import on_demand
 from ingest.models import Ticket
-from ingest.workers import linking, on_demand
+from ingest.workers import linking
 from memory.lifecycle import decay
 from memory.models import Document, Engram, Excerpt, Strength, UnlinkedEngram
 from memory.sources import excerpts

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest.documents import steering
+from ingest.dialects import steering
+from ingest.dialects.steering import Approval
 from ingest.documents.inputs import NewIngest
-from ingest.documents.steering import Approval
 from ingest.jobs import control, reports
 from ingest.models import JobStatus
 from memory.dialects import contributions

@@ -11,7 +11,7 @@ from pydantic import Field
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest.documents import steering
+from ingest.dialects import steering
 from ingest.documents.inputs import NewIngest
 from memory.dialects import client_settings
 from memory.dialects.latest import latest_concepts

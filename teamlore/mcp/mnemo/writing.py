@@ -1,7 +1,7 @@
 """Saving, replacing, deleting and archiving."""
 
 from accounts.principal import Principal
-from ingest.workers import on_demand
+from ingest.dialects import on_demand
 from memory.changes import editing
 from memory.dialects.labelling import remember_labelled, write_successor
 from memory.graph.meanings import similarity

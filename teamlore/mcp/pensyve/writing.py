@@ -7,7 +7,7 @@ from pydantic import Field
 
 from accounts.base.inputs import Input
 from accounts.principal import Principal
-from ingest.workers import on_demand
+from ingest.dialects import on_demand
 from memory.dialects import entities, sessions
 from memory.dialects.labelling import remember_labelled
 from memory.kinds import Kind

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import time_machine
 from django.db import connection
 
-from ingest.documents import steering
+from ingest.dialects import steering
 from ingest.exporting import ExportRequest, export
 from tests.support import fields_at_fault, texts, work
 from tests.transfer import as_lines, counts, exported, imported, records

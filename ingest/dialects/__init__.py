@@ -1,0 +1,1 @@
+"""What only other servers' interfaces need of jobs and workers."""
