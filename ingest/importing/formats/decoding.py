@@ -1,31 +1,35 @@
 """Turn a file's bytes into text."""
 
 import io
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO
 
-import charset_normalizer
+import chardet
 
 from ingest.importing import limits
 from ingest.importing.formats.entries import Reading
 from ingest.interchange.texts import looks_binary
 
-_SAMPLE_BYTES = 2**18
+_IN_USE = chardet.EncodingEra.MODERN_WEB
 _BINARY = "This is a binary file; import Markdown, text, CSV, xlsx, JSON or YAML."
 
 
 def as_text(file: IO[bytes], reading: Reading) -> IO[str]:
     """Line ends become `\\n`."""
-    encoding = _encoding_of(_sample(file))
-    if not encoding.startswith("utf"):
+    # Not charset_normalizer, which takes some valid UTF-8, and much French, for Polish.
+    found = chardet.detect(
+        file.read(), encoding_era=_IN_USE, max_bytes=sys.maxsize, compat_names=False
+    )
+    encoding = found["encoding"] or "utf-8"  # Whether it is binary is judged from the text.
+    if not encoding.startswith(("utf", "ascii")):
         reading.notes.append(
             f"It is not UTF-8, and was read as {encoding}. "
             "If letters look wrong, undo the import and save the file as UTF-8."
         )
     file.seek(0)
-    # Past the sample, bytes that do not decode cost only the row that has them.
-    errors = "replace" if encoding.startswith(("utf_16", "utf_32")) else "surrogateescape"
+    # Bytes that do not decode cost only the row that has them.
+    errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     return io.TextIOWrapper(file, encoding, errors)
 
 
@@ -41,27 +45,3 @@ def lines_of(text: IO[str]) -> Iterator[str]:
         if number > limits.MAX_LINES:
             raise limits.too_large(f"{limits.MAX_LINES:,} lines")
         yield line
-
-
-def _encoding_of(sample: bytes) -> str:
-    with suppress(UnicodeDecodeError):  # The detector turns down UTF-8 that is rich in symbols.
-        if sample.decode().count("\0") <= len(sample) / 10:
-            return "utf-8-sig"
-    matches = charset_normalizer.from_bytes(sample, preemptive_behaviour=False)
-    if not matches:
-        raise limits.unreadable(_BINARY)
-    # A few accents fit many code pages equally well. Of equals, the commonest is taken.
-    return min(sorted(matches, key=lambda one: "cp1252" not in one.could_be_from_charset)).encoding
-
-
-def _sample(file: IO[bytes]) -> bytes:
-    """The first lines that are not plain ASCII, which may come late in a large file."""
-    sample = b""
-    while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
-        if b"\0" in block:  # Wide characters, among which a line's end is more than one byte.
-            sample += block
-        elif not block.isascii():
-            sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
-    # A sample that is cut short ends after a space or a sign, and so between two characters.
-    ends = range(_SAMPLE_BYTES, 0, -4) if len(sample) >= _SAMPLE_BYTES else ()
-    return sample[: next((end for end in ends if sample[end - 1] < ord("0")), None)]

@@ -355,3 +355,19 @@ def test_a_workbook_with_an_impossible_style_is_refused():
             archive.writestr(name, whole.read(name).replace(b'fontId="0"', b'fontId="99999999999"'))
     with pytest.raises(ServiceError, match="no xlsx workbook that opens"):
         rows(file.getvalue())
+
+
+@pytest.mark.parametrize("word", ["café", "don’t", "“frozen”", "Mon – Fri", "£5", "Müller", "à la"])
+def test_one_windows_character_in_an_english_table_is_read_right(word):
+    table = "text,kind\r\n" + "Always run the tests before a release.,fact\r\n" * 40
+    assert read(f"{table}We say {word} here.,fact\r\n".encode("cp1252"))[-1]["text"] == (
+        f"We say {word} here."
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["a → b → c", "├── a └── b", "°C ± 5 × 3 ÷ 2", "\x1b[32mok\x1b[0m"]
+)
+def test_utf_8_that_is_mostly_signs_stays_as_it_is(text):
+    reading = formats.Reading("", False)
+    assert (as_text(io.BytesIO(text.encode()), reading).read(), reading.notes) == (text, [])
