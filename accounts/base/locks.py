@@ -21,11 +21,18 @@ class OfTeam(enum.IntEnum):
     NAMESPACES = 2
     MEMORY_QUOTA = 3
     WORD_QUOTA = 4
+    LINKING = 5
+    """Nobody waits for it, so it has no place in the order."""
     WEBHOOKS = 20  # Taken with no other.
 
 
 def take(lock: OfTeam, team_id: int) -> None:
     sql.execute("SELECT pg_advisory_xact_lock(%s::int, %s::int)", [lock.value, team_id])
+
+
+def take_if_free(lock: OfTeam, team_id: int) -> bool:
+    query = "SELECT pg_try_advisory_xact_lock(%s::int, %s::int)"
+    return sql.fetch(query, [lock.value, team_id])[0][0]
 
 
 def share(lock: OfTeam, team_id: int) -> None:

@@ -7,6 +7,7 @@ from itertools import chain
 from django.db.models import Min
 
 from accounts import setbacks
+from accounts.base import locks
 from accounts.models import Team
 from accounts.principal import signature
 from accounts.tenancy import enter_team
@@ -30,6 +31,9 @@ def link_batch(team_id: int) -> bool:
     """Returns whether this worker found anything to do."""
     rows = setbacks.Rows("linking", team_id)
     with enter_team(team_id):
+        # A second worker could only wait for the graph, perhaps until its lock timed out.
+        if not locks.take_if_free(locks.OfTeam.LINKING, team_id):
+            return False
         queued = UnlinkedEngram.objects.filter(team_id=team_id).order_by("id")
         due = queued.exclude(engram_id__in=rows.resting).select_for_update(skip_locked=True)
         waiting = list(due[:BATCH])

@@ -26,7 +26,7 @@ from memory.sources import excerpts
 from teamlore.ops import metrics
 from tests.faults import DEADLOCK, failing
 from tests.mcp_support import Agent
-from tests.support import job_status, texts, work
+from tests.support import in_parallel, job_status, texts, work
 
 FACTS = ["Kafka is our bus.", "Bazel caches our builds.", "Terraform owns the network."]
 
@@ -224,3 +224,12 @@ def test_much_maintenance_is_left_to_a_worker(team, owner, monkeypatch, limit):
     with team.entered():
         assert not Strength.objects.filter(examined_version=1).exists()
     assert Team.objects.get(id=team.id).maintained_at <= timezone.now() - timedelta(hours=1)
+
+
+def test_a_team_that_one_worker_is_linking_is_passed_over_by_the_next(team, monkeypatch):
+    monkeypatch.setattr(linking, "BATCH", 1)
+    team.owner.remember_all(["Kafka carries the events.", "Redis holds the carts."])
+    with team.entered():
+        assert linking.link_batch(team.id)
+        assert in_parallel(linking.link_batch, [team.id]) == [False]
+    assert in_parallel(linking.link_batch, [team.id]) == [True]
