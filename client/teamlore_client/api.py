@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 import time
@@ -20,6 +21,7 @@ API = "/api/v1"
 DEFAULT_URL = "http://127.0.0.1:8000"
 NAMESPACE_HEADER = "Teamlore-Namespace"
 _READS = ("/recall", "/briefing", "/hints")
+_FOR_NO_SUBJECT = ("/me", "/namespaces", "/mirrors", "/subjects")
 
 
 class Client:
@@ -41,6 +43,15 @@ class Client:
         self.url = transport.origin_of(url or os.environ.get("TEAMLORE_URL") or DEFAULT_URL)
         self.namespace, self.timeout, self.retries = namespace, timeout, retries
         self._key = key or os.environ.get("TEAMLORE_KEY", "")
+        self.subject: str | None = None
+
+    def about(self, subject: str) -> Client:
+        """A client whose every call is for this end user of your application."""
+        if not (isinstance(subject, str) and subject):  # Or the call would be for the whole team.
+            raise LoreError(f"A subject is a string that is not empty, not {subject!r}.")
+        client = copy.copy(self)
+        client.subject = subject
+        return client
 
     def me(self) -> records.Identity:
         return self.request("GET", "/me")
@@ -129,16 +140,24 @@ class Client:
     ) -> records.Job:
         """Until it is completed or awaits approval. `patience` is seconds without progress."""
         pause, moved_at = 0.1, time.monotonic()
+        client = self.about(subject) if (subject := job.get("subject")) else self
         while job["status"] in ("queued", "running"):
             on_progress(job)
             if time.monotonic() - moved_at > patience:
                 raise LoreError(f"Job {job['id']} is still {job['status']}. Is a worker running?")
             time.sleep(pause)
-            before, job, pause = job["progress"], self.job(job["id"]), min(pause * 1.5, 2)
+            before, job, pause = job["progress"], client.job(job["id"]), min(pause * 1.5, 2)
             moved_at = moved_at if job["progress"] == before else time.monotonic()
         if job["status"] in ("failed", "cancelled"):
             raise JobFailed(job)
         return job
+
+    def subjects(self, **filters: Unpack[records.SubjectListing]) -> Iterator[records.Subject]:
+        return self.pages("/subjects", filters)
+
+    def erase_subject(self, subject: str) -> records.Erased:
+        """All that is stored for one end user. It cannot be undone."""
+        return self.request("DELETE", f"/subjects/{_part(subject)}")
 
     def namespaces(self) -> list[records.Namespace]:
         return list(self.pages("/namespaces"))
@@ -196,7 +215,14 @@ class Client:
         return {"timeout": self.timeout, "retries": self.retries}
 
     def _url(self, path: str, query: Any = None) -> str:
-        given = {name: value for name, value in (query or {}).items() if value is not None}
+        given = {
+            name: json.dumps(value) if isinstance(value, dict) else value
+            for name, value in (query or {}).items()
+            if value is not None
+        }
+        is_for_subject = self.subject and f"/{path.split('/')[1]}" not in _FOR_NO_SUBJECT
+        if is_for_subject and given.setdefault("subject", self.subject) != self.subject:
+            raise LoreError("This client is for another subject.")
         return f"{self.url}{API}{path}{'?' if given else ''}{urlencode(given)}"
 
     def _headers(self, media_type: str = "", idempotency_key: str | None = None) -> dict[str, str]:

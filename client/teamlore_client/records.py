@@ -34,6 +34,7 @@ class Labels(TypedDict, total=False):
 
 
 class MemoryFields(Labels, total=False):
+    subject: str
     namespace: str
     session: str
     occurred_at: str
@@ -50,6 +51,9 @@ class MemoryEdit(Labels, total=False):
 
 
 class MemoryListing(TypedDict, total=False):
+    subject: str
+    session: str
+    metadata: dict[str, Any]
     namespace: str
     kind: Kind
     tag: str
@@ -60,6 +64,9 @@ class MemoryListing(TypedDict, total=False):
 
 
 class RecallOptions(TypedDict, total=False):
+    subject: str
+    session: str
+    metadata: dict[str, Any]
     namespaces: list[str]
     kinds: list[Kind]
     tags: list[str]
@@ -78,6 +85,7 @@ class RecallOptions(TypedDict, total=False):
 
 
 class BriefingOptions(TypedDict, total=False):
+    subject: str
     task: str
     paths: list[str]
     loaded: list[str]
@@ -92,6 +100,8 @@ class Message(TypedDict):
 
 
 class IngestOptions(TypedDict, total=False):
+    subject: str
+    expires_at: str
     namespace: str
     ontology: str
     filename: str
@@ -102,6 +112,8 @@ class IngestOptions(TypedDict, total=False):
 
 
 class ImportOptions(TypedDict, total=False):
+    subject: str
+    subjects: bool
     namespace: str
     filename: str
     sync: bool
@@ -110,6 +122,8 @@ class ImportOptions(TypedDict, total=False):
 
 
 class ExportOptions(TypedDict, total=False):
+    subject: str
+    subjects: bool
     namespace: str
     format: Literal["jsonl", "markdown", "csv"]
 
@@ -117,6 +131,11 @@ class ExportOptions(TypedDict, total=False):
 class JobListing(TypedDict, total=False):
     namespace: str
     status: str
+    limit: int
+
+
+class SubjectListing(TypedDict, total=False):
+    starting: str
     limit: int
 
 
@@ -129,6 +148,7 @@ class Memory(TypedDict):
     id: str
     text: str
     namespace: str
+    subject: str | None
     kind: Kind
     entity: str
     heading: str
@@ -193,6 +213,7 @@ class JobSummary(TypedDict):
     progress: float
     error: str | None
     namespace: str
+    subject: str | None
     filename: str
     notes: list[str]
 
@@ -228,6 +249,19 @@ class Job(JobSummary):
 class Namespace(TypedDict):
     name: str
     aliases: list[str]
+
+
+class Subject(TypedDict):
+    subject: str
+    memories: int
+    created_at: str
+    active_at: str
+
+
+class Erased(TypedDict):
+    memories: int
+    documents: int
+    queries: int
 
 
 class Mirror(TypedDict):

@@ -90,7 +90,9 @@ class _Writer:
         self._namespace = self._title = ""
 
     def write(self, reach: Reach, engrams: list[Engram]) -> str:
-        return "".join(visible(self._rule(reach.names[one.namespace_id], one)) for one in engrams)
+        whose = f", for {subject}" if (subject := reach.principal.subject) else ""
+        rules = (self._rule(reach.names[one.namespace_id] + whose, one) for one in engrams)
+        return "".join(map(visible, rules))
 
     def _rule(self, namespace: str, engram: Engram) -> str:
         title, headings = engram.heading or _TITLES[Kind(engram.kind)], ""

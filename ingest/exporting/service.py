@@ -34,8 +34,8 @@ class ExportRequest(Input):
 
     @model_validator(mode="after")
     def _check_subjects(self) -> Self:
-        if self.subjects and (self.subject or self.format != "jsonl"):
-            raise Invalid("It takes the format jsonl, and no single subject.", field="subjects")
+        if self.subjects and (self.subject or self.format == "markdown"):
+            raise Invalid("It takes jsonl or csv, and no single subject.", field="subjects")
         return self
 
 

@@ -20,15 +20,21 @@ COLUMNS = (
 _BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel does not read the file as UTF-8.
 
 
-def layout(_: Reach, *, retired: bool = True) -> Layout:
+def layout(reach: Reach, *, retired: bool = True) -> Layout:
     wanted = Status.values if retired else LIVE
     section = Section(lambda reach: reach.engrams().filter(status__in=wanted).only("id"), _write)
-    return Layout("text/csv; charset=utf-8", "csv", _BYTE_ORDER_MARK + _csv([COLUMNS]), [section])
+    return Layout(
+        "text/csv; charset=utf-8", "csv", _BYTE_ORDER_MARK + _csv([_columns(reach)]), [section]
+    )
+
+
+def _columns(reach: Reach) -> tuple[str, ...]:
+    return (*COLUMNS, "subject") if reach.subjects or reach.principal.subject else COLUMNS
 
 
 def _write(reach: Reach, engrams: list[Engram]) -> str:
     memories = records.load(reach.principal, [engram.id for engram in engrams])
-    return _csv([getattr(memory, name) for name in COLUMNS] for memory in memories)
+    return _csv([getattr(memory, name) for name in _columns(reach)] for memory in memories)
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

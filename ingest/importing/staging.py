@@ -24,6 +24,7 @@ from memory.kinds import Kind
 from memory.models import LIVE
 from memory.text.comparison import fingerprint
 from memory.text.secrets import redact, redact_json
+from memory.text.subjects import scope_of
 from memory.text.terms import term_id
 
 T = TypeVar("T")
@@ -199,4 +200,5 @@ def _identifying(memory: records.MemoryRecord) -> dict[str, int | None]:
         memory.heading.casefold(),
     ]
     parts += sorted(memory.paths)
+    parts += (f"{name}={value}" for name, value in sorted(scope_of(memory.metadata).items()))
     return {"fingerprint": text, "identity": term_id("\n".join(parts)) if may_merge else None}

@@ -44,14 +44,17 @@ class ImportOptions(Input):
         None, description="Where it all goes. By default, where the file says, or else default."
     )
     filename: fields.Source = Field("", description="Kept as the memories' source.")
+    subjects: bool = Field(False, description="For Mem0's data: each user becomes a subject.")
     sync: bool = Field(False, description="Mirror the file, whose path is in filename.")
     dry_run: bool = Field(False, description="Only report what would happen.")
     date_order: DateOrder | None = Field(None, description="For dates such as 03/04/2026.")
 
     @model_validator(mode="after")
-    def _require_a_name_to_sync(self) -> Self:
+    def _check_sync(self) -> Self:
         if self.sync and not self.filename:
             raise Invalid("Give the file's path in its repository, to sync it.", field="filename")
+        if self.sync and self.subjects:
+            raise Invalid("A mirror is of one namespace; leave this out.", field="subjects")
         return self
 
 
@@ -72,6 +75,7 @@ def submit_import(
     reading = formats.Reading(
         options.filename,
         has_private=principal.user_id is not None and not (options.namespace or principal.subject),
+        users_are_subjects=options.subjects,
     )
     staging = Staging(Dates(options.date_order), options.namespace, destination, options.sync)
     with tempfile.TemporaryFile() as batches:

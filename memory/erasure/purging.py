@@ -198,7 +198,15 @@ def _texts_of(engrams: list[Engram]) -> set[str]:
     earlier = Version.objects.filter(engram__in=engrams).values_list("content", flat=True)
     proposed = Flag.objects.filter(engram__in=engrams).values_list("details", flat=True)
     contents = [*earlier, *(details.get("content", {}) for details in proposed)]
-    return {engram.text for engram in engrams} | {one["text"] for one in contents if "text" in one}
+    texts = {engram.text for engram in engrams} | {one["text"] for one in contents if "text" in one}
+    return texts.union(*(_as_said(one) for one in engrams if one.document_id))
+
+
+def _as_said(engram: Engram) -> list[str]:
+    """A fact about a person may have been restated, or given its speaker's name."""
+    evidence = engram.metadata.get("evidence")
+    restated = [evidence] if isinstance(evidence, str) else []
+    return [engram.text.removeprefix(f"{engram.entity}: "), *restated]
 
 
 def _holding(engrams: QuerySet[Engram], traces: Traces) -> list[Engram]:

@@ -14,7 +14,7 @@ def parse_query(request: HttpRequest) -> dict[str, str]:
     for name, values in request.GET.lists():
         if len(values) > 1:
             raise Invalid("Give this parameter once.", field=printable(name))
-    return request.GET.dict()  # type: ignore[return-value]
+    return request.GET.dict()
 
 
 def parse_body(request: HttpRequest) -> object:

@@ -22,6 +22,7 @@ SENT = {
     "import_file": records.ImportOptions,
     "export": records.ExportOptions,
     "list_jobs": records.JobListing,
+    "list_subjects": records.SubjectListing,
 }
 READ = {
     "identify": records.Identity,
@@ -33,11 +34,13 @@ READ = {
     "import_file": records.Job,
     "get_job": records.Job,
     "report_tree": records.TreeReport,
+    "erase_subject": records.Erased,
 }
 LISTED = {
     "list_mirrors": records.Mirror,
     "list_namespaces": records.Namespace,
     "list_jobs": records.JobSummary,
+    "list_subjects": records.Subject,
 }
 TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
@@ -144,6 +147,9 @@ def test_every_method_makes_a_request_that_the_schema_has(client, network, schem
         "jobs": [one["id"] for one in client.jobs()] == [job["id"]],
         "import_file": client.import_file(io.BytesIO(b"- Use tabs."))["type"] == "import",
         "export": b"Carts live" in b"".join(client.export(format="csv")),
+        "about": client.about("a/b").remember("I like tea.")["subject"] == "a/b",
+        "subjects": [one["subject"] for one in client.subjects(starting="a")] == ["a/b"],
+        "erase_subject": client.erase_subject("a/b")["memories"] == 1,
         "mirrors": client.mirrors("shop") == [],
         "namespaces": client.namespaces()[0]["name"] == "shop",
         "report_tree": client.report_tree("a/b c", b"100644 blob abcd\tx.py")["files"] == 1,
@@ -160,6 +166,21 @@ def test_every_method_makes_a_request_that_the_schema_has(client, network, schem
         )
         declared = {one["name"] for one in operation.get("parameters", [])}
         assert dict(parse_qsl(address.query)).keys() <= declared
+
+
+def test_a_client_for_a_subject_names_it_in_every_call(client):
+    ana = client.about("ana")
+    id = ana.remember("I like tea.", metadata={"plan": "pro"})["id"]
+    job = client.ingest([{"role": "user", "content": "I live in Ghent."}], subject="ana")
+    work()
+    assert texts(client.wait(job)["memories"]) == ["I live in Ghent."]
+    assert ana.edit(id, tags=["drink"])["subject"] == ana.recall("tea")["results"][0]["subject"]
+    assert texts(ana.memories(metadata={"plan": "pro"})) == ["I like tea."]
+    assert b"Ghent" in b"".join(ana.export())
+    assert (ana.me()["namespace"], list(client.memories())) == ("shop", [])
+    for method, subject in [(client.about, ""), (client.about, None), (ana.export, "bo")]:
+        with pytest.raises(lore.LoreError):
+            method(subject=subject)
 
 
 def test_a_list_is_paged_at_the_address_that_was_given(client, network, owner):

@@ -39,6 +39,7 @@ _RANKS = {
     for field, names in _NAMES.items()
     for rank, name in enumerate(names.split())
 }
+_OF_OUR_EXPORT = {"subject", "entity", "namespace", "recorded_at"}
 _YES = dict.fromkeys(["true", "yes", "y", "1", "x", "on", "✓", "wahr", "vrai"], True)
 _SWITCHES = _YES | dict.fromkeys(["false", "no", "n", "0", "off", "falsch", "faux"], False)
 _STATUSES = {status.value: status for status in Status} | {
@@ -56,7 +57,9 @@ TEXT_NAMES = "text, memory, content, statement, rule or note"
 def fields_of(names: list[str]) -> dict[str, str]:
     """For each of our fields, the name among these that stands for it."""
     ranked = [(*_RANKS[key], name) for name in names if (key := _key(name)) in _RANKS]
-    return {field: name for field, _, name in sorted(ranked, key=lambda one: -one[1])}
+    named = {field: name for field, _, name in sorted(ranked, key=lambda one: -one[1])}
+    # In anyone else's table, a subject is what the row is about.
+    return named | {"subject": "subject"} if _OF_OUR_EXPORT.issubset(names) else named
 
 
 def entry(line: int, record: dict[str, Any], named: dict[str, str] | None = None) -> Entry:
@@ -67,6 +70,9 @@ def entry(line: int, record: dict[str, Any], named: dict[str, str] | None = None
     rest, fields, notes = dict(record), {}, []
     for field, name in named.items():
         value = rest.pop(name, None)
+        if field == "subject" and value not in (None, ""):  # Even "null" is somebody's id.
+            fields[field] = str(value)
+            continue
         if field != "text" and _is_nothing(value):
             continue
         if (converted := _convert(field, value)) is None:

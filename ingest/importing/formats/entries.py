@@ -33,6 +33,7 @@ class Reading:
     filename: str
     has_private: bool
     """Whether what was personal elsewhere can go to `@me`."""
+    users_are_subjects: bool = False
     format: str = ""
     notes: list[str] = field(default_factory=list)
     recalled: dict[str, Any] = field(default_factory=dict)

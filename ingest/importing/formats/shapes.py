@@ -91,5 +91,5 @@ def _read(
     if mnemo.is_record(record):
         return "mnemo", mnemo.memory(line, record, reading)
     if mem0.is_record(record):
-        return "mem0", mem0.memory(line, record)
+        return "mem0", mem0.memory(line, record, reading)
     return "", [columns.entry(line, record)]

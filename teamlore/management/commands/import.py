@@ -31,6 +31,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--user", metavar="EMAIL", help="Act as this member.")
         parser.add_argument("--namespace", help="By default, where the file says, or default.")
         parser.add_argument("--subject", help="The end user that it is all for.")
+        parser.add_argument("--subjects", action="store_true", help="Make Mem0's users subjects.")
         parser.add_argument("--sync", action="store_true", help="Mirror the file.")
         parser.add_argument("--filename", help="By default, its path in its git repository.")
         parser.add_argument("--dry-run", action="store_true", help="Only show what would happen.")

@@ -164,6 +164,23 @@ def test_an_export_has_subjects_only_when_it_asks_and_imports_them_whole(team, o
     assert set(texts(outsider.memories(subject="bo"))) == {SHARED, ALLERGY, "I live in Ghent."}
 
 
+def test_a_spreadsheet_and_markdown_say_whose_a_memory_is(owner, outsider):
+    owner.remember(SHARED)
+    owner.remember_all([{"text": ALLERGY, "subject": one} for one in ("null", "=bo", "007")])
+    assert "subject" not in owner.request("GET", "/export", format="csv").text
+    markdown = owner.request("GET", "/export", format="markdown", subject="007").text
+    assert markdown.startswith("# default, for 007\n")
+    table = owner.request("GET", "/export", format="csv", subjects=True).content
+    outsider.ok("POST", "/import", content=table)
+    work()
+    assert texts(outsider.memories()) == [SHARED]
+    assert [one["subject"] for one in outsider.get("/subjects")["results"]] == [
+        "007",
+        "=bo",
+        "null",
+    ]
+
+
 def test_a_subjects_part_follows_its_namespace(team, owner, clock):
     def places(subject):
         return [one["namespace"] for one in owner.memories(subject=subject)]
