@@ -15,7 +15,7 @@ from memory.models.documents import LESSON_EXTRACTOR, SENTENCE_EXTRACTOR
 from memory.sources import documents, excerpts
 from memory.text import fields
 from memory.text.temporary import lasts_until
-from memory.writing import Found, NewMemory, drafts, save
+from memory.writing import Found, NewMemory, Told, drafts, save
 
 MAX_OPEN_ITEMS = 10
 MAX_LEFT_OUT = 200
@@ -79,7 +79,8 @@ def store(job: Job, step: Step, findings: Findings) -> None:
     job.llm_tokens += findings.outcome.tokens
     for draft in findings.drafts:  # It may have been renamed or merged meanwhile.
         draft.new = draft.new.model_copy(update={"namespace": document.namespace.name})
-    found = Found(document.id, job.rereading.uuid if job.rereading else None)
+    way = Told if document.is_about_a_person else Found
+    found = way(document.id, job.rereading.uuid if job.rereading else None)
     save(step.sender, findings.drafts, found)
     excerpts.store(document, step.window.numbers, findings.excerpts)
     if step.window.numbers.start == 0:  # What an earlier reading noted is replaced.

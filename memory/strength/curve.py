@@ -26,6 +26,7 @@ UNCONFIRMED_LIFE = 0.25
 """Of its kind's half-life, what an unconfirmed memory has. Being served gives it no floor.
 
 What the first extractor made keeps its pace, or an upgrade would archive most of it at once.
+So does what an end user said of themselves, which nobody reviews.
 """
 
 HALF_LIFE_DAYS = {

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.base import sql
 from memory.models import Engram
-from memory.models.documents import SENTENCE_EXTRACTOR
+from memory.models.documents import LESSON_EXTRACTOR
 from memory.strength import curve
 
 _LONGEST_MEMORY = timedelta(days=20 * 365)
@@ -16,7 +16,7 @@ _MOST_AGES = 200_000
 """In one statement, where each namespace with a past of its own brings one for each day."""
 _FADES_SOONER = f"""unconfirmed AND NOT EXISTS (
     SELECT FROM memory_document d
-    WHERE d.id = document_id AND extractor = {SENTENCE_EXTRACTOR} OFFSET 0
+    WHERE d.id = document_id AND extractor <> {LESSON_EXTRACTOR} OFFSET 0
 )"""
 
 

@@ -21,6 +21,8 @@ MAX_METADATA_DEPTH = 8
 MAX_BATCH = 100
 MAX_BATCH_TEXT = 500_000
 MAX_RESULTS = 100
+SCOPE = "scope."
+"""Begins the metadata keys that say whose copy a memory is, such as which agent's."""
 
 _TOO_MUCH = f"Keep it under {MAX_METADATA_BYTES} bytes of JSON"
 

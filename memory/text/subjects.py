@@ -7,10 +7,8 @@ from pydantic import AfterValidator, Field
 
 from accounts.base.inputs import Input
 from accounts.subject_names import SubjectName
+from memory.text.fields import SCOPE
 from memory.text.secrets import redact
-
-SCOPE = "scope."
-"""Begins the metadata keys that say whose copy a memory is, such as which agent's."""
 
 
 class _Exact(str):

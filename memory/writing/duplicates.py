@@ -16,8 +16,9 @@ from memory.models import LIVE, Engram
 from memory.search import vectors
 from memory.search.scope import Scope
 from memory.text.comparison import MIN_COSINE, Relation, relate
+from memory.text.subjects import scope_of
 from memory.writing.drafts import Draft
-from memory.writing.ways import Found, Imported, Said, Way
+from memory.writing.ways import Found, Imported, Said, Told, Way
 
 _REPEATS = (Relation.SAME, Relation.SIMILAR)
 # One text may stand under thousands of headings, so only the likeliest are looked at.
@@ -51,13 +52,14 @@ def merge(principal: Principal, drafts: Sequence[Draft], way: Way) -> None:
     viewer = Viewer.of(principal, reviewing=is_import)
     stored = _lock_same_and_replaced(compared, drafts, way)
     standing = _standing({one for same in stored.values() for one in same}, viewer, way)
-    buried = set() if isinstance(way, Said) else _buried(compared)
+    is_meant = isinstance(way, Said | Told)
+    buried = set() if is_meant else _buried(compared)
     earlier: dict[tuple[int, int], list[Engram]] = defaultdict(list)
     for number, draft in enumerate(compared):
         new, text = draft.engram, _text_of(draft.engram)
         same_text = [*(one for one in stored[number] if one in standing), *earlier[text]]
         original = _original(draft, same_text, way)
-        twins = _twins(draft) if isinstance(way, Found) and not original else {}
+        twins = _twins(draft) if isinstance(way, Found) and not (is_meant or original) else {}
         # A reworded lesson stays in its source, so nothing is lost by not storing it twice.
         original = original or _rewording(new, twins, viewer)
         if original:
@@ -121,7 +123,9 @@ def _standing(engrams: Iterable[Engram], viewer: Viewer, way: Way) -> set[Engram
 def _original(draft: Draft, same_text: Iterable[Engram], way: Way) -> Engram | None:
     # An extracted entity is a guess, so it does not set two equal texts apart.
     is_same = pairs.may_share_a_subject if isinstance(way, Found) else _about_the_same
-    for engram in sorted(same_text, key=lambda engram: engram.status not in LIVE):
+    scope = scope_of(draft.engram.metadata)
+    in_scope = (engram for engram in same_text if scope_of(engram.metadata) == scope)
+    for engram in sorted(in_scope, key=lambda engram: engram.status not in LIVE):
         if engram.uuid not in draft.new.supersedes and is_same(engram, draft.engram):
             return engram
     return None

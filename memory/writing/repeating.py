@@ -10,7 +10,7 @@ from memory.models import LIVE, Engram, Origin, Status
 from memory.strength import reinforcement, uses
 from memory.text.fields import MAX_CUES, MAX_TAGS
 from memory.writing.drafts import Draft
-from memory.writing.ways import Imported, Said, Way
+from memory.writing.ways import Imported, Said, Told, Way
 
 
 def repeat(change: Change, draft: Draft, way: Way) -> None:
@@ -19,7 +19,7 @@ def repeat(change: Change, draft: Draft, way: Way) -> None:
     if isinstance(way, Imported):
         _import_again(change, draft.engram, draft.repeated)
     else:
-        _say_again(change, draft, is_meant=isinstance(way, Said))
+        _say_again(change, draft, way)
 
 
 def _import_again(change: Change, stored: Engram, new: Engram) -> None:
@@ -32,8 +32,9 @@ def _import_again(change: Change, stored: Engram, new: Engram) -> None:
             _add_to(edit, stored, _longer_life(stored, new.expires_at))
 
 
-def _say_again(change: Change, draft: Draft, *, is_meant: bool) -> None:
+def _say_again(change: Change, draft: Draft, way: Way) -> None:
     """Saying a thing again may strengthen it, brings it back from the archive, and may pin it."""
+    is_meant = isinstance(way, Said)
     if reinforcement.relearn(change.principal, draft.engram, draft.new.session):
         change.confirm([draft.engram])
     is_adopted = is_meant and draft.engram.origin == Origin.EXTRACTED
@@ -49,7 +50,7 @@ def _say_again(change: Change, draft: Draft, *, is_meant: bool) -> None:
         change.set_state([draft.engram], "restored", status=draft.engram.live_status)
     if draft.new.pinned:
         change.set_state([draft.engram], "pinned", pinned=True)
-    if is_meant:
+    if isinstance(way, Said | Told):
         viewer = Viewer(change.principal.actor)
         rivals = [one for one in pairs.rivals(draft.engram) if MEMORY.shows(viewer, one)]
         draft.conflicts = [rival.id for rival in rivals]

@@ -23,6 +23,11 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Told(Found):
+    """A person has just said them of themselves, so even what was removed returns."""
+
+
+@dataclass(frozen=True)
 class Imported:
     """A file brings them, a batch at a time. Each row has been given its namespace and status."""
 

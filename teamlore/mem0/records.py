@@ -13,7 +13,7 @@ from memory.dialects.mem0.reading import Paging
 from memory.models import Status
 from memory.reading.records import Memory
 from memory.reading.timeline import History
-from memory.text.subjects import SCOPE
+from memory.text.fields import SCOPE
 
 Record = dict[str, Any]
 

@@ -17,7 +17,7 @@ from memory.dialects.mem0 import owners
 from memory.dialects.mem0.owners import ANY, OWNERS, SCOPES
 from memory.search.scope import Scope
 from memory.text import fields
-from memory.text.subjects import SCOPE
+from memory.text.fields import SCOPE
 
 MAX_CONDITIONS = 200
 MAX_USERS = 20

@@ -12,7 +12,8 @@ from accounts.namespace_names import DEFAULT
 from accounts.principal import Principal
 from memory.organising.subjects import about_memory
 from memory.text import fields
-from memory.text.subjects import SCOPE, Subject, scope_of
+from memory.text.fields import SCOPE
+from memory.text.subjects import Subject, scope_of
 
 NO_USER = "mem0:no-user"
 """The subject of what has no user. If that were shared, every end user would be shown it."""

@@ -28,7 +28,7 @@ from memory.reading.records import Memory
 from memory.recall.service import Recalled, RecallRequest, recall
 from memory.search import scope as searching
 from memory.text import fields
-from memory.text.subjects import SCOPE
+from memory.text.fields import SCOPE
 
 MAX_PAGE = 1000
 

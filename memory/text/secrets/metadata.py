@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
+from memory.text.fields import SCOPE
 from memory.text.secrets.contexts import KEY_NAME, PASSWORD_NAME
 from memory.text.secrets.text import marker, mask_markers, redact
 from memory.text.secrets.values import is_key_setting, is_quoted_literal
@@ -67,6 +68,8 @@ def _with_redacted_keys(mapping: dict[Any, Any], kinds: list[str]) -> dict[Any, 
 
 def _redact_scalar(item: Any, name: str, kinds: list[str]) -> Any:
     if isinstance(item, bool) or not isinstance(item, str | int):
+        return item
+    if name.startswith(SCOPE) and str(item).isdigit():  # An id, as a subject's may be.
         return item
     redacted = redact(str(item))
     if redacted.kinds:

@@ -68,6 +68,20 @@ def test_a_growing_history_and_a_repeat_add_each_fact_once(mem0):
     assert listed(mem0) == FACTS
 
 
+def test_each_agent_and_run_has_its_own_copy_of_a_fact(mem0):
+    for run in ("one", "4111111111111111"):
+        assert said(mem0.add(FACTS[0], **ANA, run_id=run)) == FACTS[:1]
+    mem0.delete_all(**ANA, run_id="one")
+    assert listed(mem0, {"AND": [ANA, {"run_id": run}]}) == listed(mem0) == FACTS[:1]
+
+
+def test_what_was_deleted_is_learned_when_it_is_said_again(mem0):
+    mem0.delete(mem0.add(FACTS[0], **ANA)["results"][0]["id"])
+    assert said(mem0.add(FACTS[0], **ANA)) == FACTS[:1]
+    mem0.delete_all(**ANA)
+    assert said(mem0.add(CHAT, **ANA)) == FACTS
+
+
 def test_a_long_conversation_or_one_for_the_llm_is_an_event_to_follow(mem0, settings):
     added = mem0.add([*CHAT, {"role": "assistant", "content": "-" * 13_000}], **ANA)
     assert added["status"] == event(mem0, added)["status"] == "PENDING"
