@@ -5,6 +5,7 @@ python -m benchmarks.pages tasks.json summaries.json
 
 import argparse
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -18,17 +19,36 @@ import httpx2
 from benchmarks.service import Api, running_service
 
 PAGES = ["memories", "", "review", "review/waiting", "memories?kind=procedure&tag=none"]
-PAGES += ["memories?q=refund+policy", "concepts", "jobs", "sessions", "settings/usage", "briefing"]
-PAGES += ["settings/namespaces", "settings/audit", "settings/keys", "connect"]
+PAGES += ["memories?q=refund+policy", "memories/{memory}", "briefing", "concepts"]
+PAGES += ["concepts?query=database", "concepts/{concept}", "jobs", "jobs/{job}", "sessions"]
+PAGES += ["sessions/{session}", "subjects", "connect", "transfer", "settings", "settings/usage"]
+PAGES += ["settings/namespaces", "settings/members", "settings/keys", "settings/webhooks"]
+PAGES += ["settings/audit"]
 VISITS = 9
-MEMORIES, SESSIONS, USES = 100_000, 5_000, 20_000
+MEMORIES = 100_000
+COPIES_A_CONCEPT = 10
 
-_COPY = """
-    INSERT INTO {table} ({columns}) SELECT {values}
-    FROM generate_series(1, %(count)s / (SELECT count(*) FROM {table} WHERE team_id = %(team)s)) n,
-    {table} WHERE team_id = %(team)s
-"""
-_SOME_TIME = "now() - random() * interval '29 days'"
+_APART = 10**6  # Between the ids of one row's copies.
+_SOME_TIME = "now() - random() * interval '90 days'"
+_CONCEPT = f"md5({{}}::text || n / {COPIES_A_CONCEPT})::uuid"
+_UUID = "md5({}::text || n)::uuid"
+_EVERY = f"ARRAY(SELECT one + n * {_APART} FROM unnest({{}}) one)"
+_COPIED: dict[str, dict[str, str]] = {
+    "memory.Session": {"uuid": _UUID, "key": "key || '-' || n"},
+    "memory.Document": {"uuid": _UUID, "epoch": "epoch + n * 100"},
+    "memory.Chunk": {},
+    "ingest.Job": {},
+    "memory.Engram": {"uuid": _UUID, "recorded_at": _SOME_TIME, "reviewed": "false"},
+    "memory.Event": {"memory": _UUID, "change": _UUID},
+    "memory.Flag": {"settled_at": "NULL"},
+    "memory.Strength": {},
+    "memory.Reinforcement": {},
+    "memory.Use": {"at": "now() - random() * interval '29 days'", "engram_ids": _EVERY},
+    "memory.Concept": {"id": _CONCEPT},
+    "memory.Mention": {"concept_id": _CONCEPT, "epoch": "epoch + n * 100"},
+    "memory.Edge": {},
+}
+"""Beside these columns, the ids of copied rows are changed, wherever they stand."""
 
 
 def main() -> None:
@@ -49,11 +69,17 @@ def main() -> None:
 def compare(apis: Mapping[str, Api]) -> None:
     """The teams and pages take turns, so that all meet the same machine."""
     browsers = {name: _signed_in(api) for name, api in apis.items()}
-    seconds: dict[tuple[str, str], list[float]] = {(p, n): [] for p in PAGES for n in browsers}
+    named = {name: _things_of(api) for name, api in apis.items()}
+    seconds: dict[tuple[str, str], list[float]] = {
+        (page, name): []
+        for page in PAGES
+        for name in browsers
+        if set(re.findall(r"{(\w+)}", page)) <= named[name].keys()
+    }
     for _ in range(VISITS):
         for (page, name), taken in seconds.items():
             started = time.perf_counter()
-            browsers[name].get(page).raise_for_status()
+            browsers[name].get(page.format_map(named[name])).raise_for_status()
             taken.append(time.perf_counter() - started)
     for (page, name), taken in seconds.items():
         ratio = median(taken) / median(seconds[PAGES[0], name])
@@ -76,8 +102,11 @@ def _fill(api: Api, files: list[dict[str, Any]], summaries: list[dict[str, Any]]
     for job in jobs:
         api.finished(job)
     for one in summaries:
-        for lesson in one["lessons"][:1]:
-            api.post("/recall", query=lesson["ask"], namespaces=[one["source"]])
+        api.post("/briefing", namespaces=[one["source"]])
+        for number, lesson in enumerate(one["lessons"][:3]):
+            found = api.post("/recall", query=lesson["ask"], namespaces=[one["source"]])["results"]
+            if found and not number:
+                api.post(f"/memories/{found[0]['id']}/feedback", signal="helpful")
 
 
 def _clear_inbox(api: Api) -> None:
@@ -98,27 +127,60 @@ def _clear_inbox(api: Api) -> None:
 
 
 def _grow(api: Api) -> None:
-    """Copies of the rows, unreviewed and with no search index or graph of their own."""
-    from django.db import connection
+    """Copies of all but the search index, with every memory and flag waiting for review again."""
+    from django.apps import apps
+    from django.conf import settings
 
     from accounts.authentication import authenticate
-    from accounts.base import deadlines
-    from accounts.tenancy import enter_team
-    from memory.models import Engram, Session, Use
+    from ingest.workers import maintenance
+    from teamlore.local.servers import connect_as_superuser
 
-    team_id, fresh = authenticate(f"Bearer {api.key}").team_id, {"uuid": "gen_random_uuid()"}
-    plain = {"reviewed": "false", "origin": "'saved'", "document_id": "NULL", "session_id": "NULL"}
-    for model, count, changes in [
-        (Engram, MEMORIES, fresh | plain | {"recorded_at": _SOME_TIME}),
-        (Session, SESSIONS, fresh | {"key": "key || '-' || n"}),
-        (Use, USES, {"at": _SOME_TIME, "applied": "true"}),
-    ]:
-        columns = [one.column for one in model._meta.concrete_fields if not one.primary_key]
-        values = ", ".join(changes.get(one or "", f'"{one}"') for one in columns)
-        names = ", ".join(f'"{one}"' for one in columns)
-        query = _COPY.format(table=model._meta.db_table, columns=names, values=values)
-        with deadlines.long_work(), connection.cursor() as cursor, enter_team(team_id):
-            cursor.execute(query, {"count": count, "team": team_id})
+    team_id = authenticate(f"Bearer {api.key}").team_id
+    maintenance.maintain(team_id)
+    with connect_as_superuser(settings.DATA_DIR, "teamlore") as database:
+        database.execute("SET session_replication_role = replica")  # It checks no foreign key.
+        own = f"WHERE team_id = {team_id}"
+        [(present,)] = database.execute(f"SELECT count(*) FROM memory_engram {own}")
+        for label, changes in _COPIED.items():
+            meta = apps.get_model(label)._meta
+            columns = ", ".join(f'"{one.column}"' for one in meta.concrete_fields)
+            values = ", ".join(_copy_of(one, changes) for one in meta.concrete_fields)
+            made = database.execute(
+                f"INSERT INTO {meta.db_table} ({columns}) SELECT {values} "
+                f"FROM generate_series(1, {MEMORIES // present}) n, {meta.db_table} {own} "
+                f"{'ON CONFLICT DO NOTHING' if 'id' in changes else 'ORDER BY n'}"
+            )
+            if meta.auto_field:
+                serial = f"pg_get_serial_sequence('{meta.db_table}', 'id')"
+                database.execute(f"SELECT setval({serial}, max(id)) FROM {meta.db_table}")
+            print(f"Added {made.rowcount:,} of {label}", flush=True)
+
+
+def _copy_of(field: Any, changes: dict[str, str]) -> str:
+    column = f'"{field.column}"'
+    if field.column in changes:
+        return changes[field.column].format(column)
+    is_id = field.primary_key or (field.is_relation and field.related_model._meta.label in _COPIED)
+    return f"{column} + n * {_APART}" if is_id else column
+
+
+def _things_of(api: Api) -> dict[str, Any]:
+    """For the pages of one thing: the most mentioned concept, and the first of the others."""
+    from django.db.models import Count
+
+    from accounts.authentication import authenticate
+    from accounts.tenancy import enter_team
+    from memory.models import Document, Engram, Mention, Session
+
+    with enter_team(authenticate(f"Bearer {api.key}").team_id):
+        mentioned = Mention.objects.values_list("concept_id").annotate(times=Count("*"))
+        found = {
+            "memory": Engram.objects.exclude(document=None).order_by("id").values_list("uuid"),
+            "job": Document.objects.exclude(session=None).order_by("id").values_list("uuid"),
+            "session": Session.objects.order_by("id").values_list("uuid"),
+            "concept": mentioned.order_by("-times"),
+        }
+        return {name: row[0] for name, rows in found.items() for row in rows[:1]}
 
 
 def _signed_in(api: Api) -> httpx2.Client:

@@ -182,6 +182,7 @@ PAGES = {
     "POST settings/webhooks/{webhook}/test": (ADMIN,),
     "POST settings/webhooks/{webhook}/resend/{delivery}": (ADMIN,),
     "POST settings/members/{member}/transfer": (OWNER,),
+    "GET settings/delete": (OWNER,),
     "POST settings/delete": (OWNER, {"confirm": "{slug}"}),
 }
 

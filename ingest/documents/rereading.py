@@ -1,5 +1,7 @@
 """Read again what the first extractor read, and retire what it made that nobody has vouched for."""
 
+from datetime import datetime
+
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -70,7 +72,7 @@ def reread(principal: Principal, request: RereadRequest) -> Reread:
         )
         if jobs and not request.dry_run:
             _start(principal, namespace_id, jobs, doomed)
-            audit.record(principal, "namespace.reread", request.name)
+            audit.record(principal, "namespace.reread", namespace_id, request.name)
     return report
 
 
@@ -79,13 +81,10 @@ def undo_reread(principal: Principal, target: Target) -> RereadUndone:
     principal.require(Scope.ADMIN, "undo a reading")
     with enter_team(principal.team_id), Change(principal, REREAD) as change:
         namespaces.hold_still(principal.team_id)
-        standing = Rereading.objects.filter(
-            namespace_id=_namespace_id(principal, target), undone_at=None
-        )
-        if (rereading := standing.select_for_update().order_by("id").last()) is None:
+        if (rereading := _standing(principal, target).select_for_update().last()) is None:
             return RereadUndone(restored=0, retired=0)
         _stop(rereading)
-        audit.record(principal, "namespace.reread_undone", target.name)
+        audit.record(principal, "namespace.reread_undone", rereading.namespace_id, target.name)
         added = _unvouched(_changed(principal, rereading, "created").filter(status__in=LIVE))
         retired = change.set_state(access.locked(added), status=Status.ARCHIVED)
         archived = _changed(principal, rereading, REREAD).filter(status=Status.ARCHIVED)
@@ -94,6 +93,18 @@ def undo_reread(principal: Principal, target: Target) -> RereadUndone:
             same = [one for one in back if one.live_status == status]
             change.set_state(same, "restored", status=status)
     return RereadUndone(restored=len(back), retired=retired)
+
+
+def latest_reading(principal: Principal, target: Target) -> datetime | None:
+    """When the one that an undo would take back was started."""
+    principal.require(Scope.ADMIN, "undo a reading")
+    with enter_team(principal.team_id):
+        return _standing(principal, target).values_list("created_at", flat=True).last()
+
+
+def _standing(principal: Principal, target: Target) -> QuerySet[Rereading]:
+    namespace_id = _namespace_id(principal, target)
+    return Rereading.objects.filter(namespace_id=namespace_id, undone_at=None).order_by("id")
 
 
 def _namespace_id(principal: Principal, target: Target) -> int:

@@ -89,6 +89,17 @@ def _queue_for_linking(imported: Import) -> None:
         sql.execute(_QUEUE_IMPORTED, [imported.pk])
 
 
+def changeable(principal: Principal, job_ids: Collection[UUID]) -> set[UUID]:
+    """Those that `lock` would let the caller cancel, retry or undo."""
+    if Scope.WRITE not in principal.scopes:
+        return set()
+    if Scope.ADMIN in principal.scopes:
+        return set(job_ids)
+    with enter_team(principal.team_id):
+        own = Job.objects.filter(document__uuid__in=job_ids, document__actor=principal.actor)
+        return set(own.values_list("document__uuid", flat=True))
+
+
 def lock(principal: Principal, job_id: UUID, states: Collection[str], action: str) -> Job:
     principal.require(Scope.WRITE, "change a job")
     job = reports.find(reports.visible_jobs(principal).select_for_update(of=["self"]), job_id)

@@ -1,14 +1,15 @@
-"""What a change to namespaces would do, for a person to confirm. Call these inside the team."""
+"""What a change to namespaces would do, for a person to confirm."""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import BaseModel
 
 from accounts import audit, keys
 from accounts.oauth import connections
 from accounts.principal import Principal
+from accounts.tenancy import enter_team
 from memory.access.namespaces import POLICY_FIELDS
 from memory.lifecycle import retention
 from memory.models import Document, Engram, Namespace, Session
@@ -53,9 +54,25 @@ class Consequences(BaseModel):
 
 
 def held_by(namespace: Namespace) -> Counts:
-    ids = namespace.with_parts()
+    return _held_in(namespace.with_parts())
+
+
+def of_deleting_team(principal: Principal) -> Counts:
+    """Without other people's private namespaces, whose size is theirs to know."""
+    principal.require_ownership("delete the team")
+    with enter_team(principal.team_id):
+        return _held_in(Namespace.objects.filter(Q(owner=None) | Q(owner=principal.user_id)))
+
+
+def of_erasing_subject(principal: Principal, subject: str) -> Counts:
+    principal.require_oversight("erase a subject")
+    with enter_team(principal.team_id):
+        return _held_in(Namespace.objects.filter(team_id=principal.team_id, subject=subject))
+
+
+def _held_in(namespaces: list[int] | QuerySet[Namespace]) -> Counts:
     return Counts.of(
-        *(one.objects.filter(namespace_id__in=ids) for one in (Engram, Document, Session))
+        *(one.objects.filter(namespace__in=namespaces) for one in (Engram, Document, Session))
     )
 
 

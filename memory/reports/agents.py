@@ -38,7 +38,7 @@ def list_agents(principal: Principal, briefed: Latest, learned: Latest) -> list[
         Agent(
             user=email,
             client=client,
-            called_at=_latest(calls),
+            called_at=_latest([*calls, briefed.get((ids.get(email), client))]),
             briefed_at=briefed.get((ids.get(email), client)),
             learned_at=learned.get((ids.get(email), client)),
         )

@@ -233,9 +233,9 @@ def _require_reviewer(principal: Principal, engrams: list[Engram]) -> None:
 
 def _require_unchanged(engrams: list[Engram], seen: dict[UUID, str]) -> None:
     """An approval must be of what the reviewer read."""
-    proposals = list(Flag.objects.filter(engram__in=engrams, settled_at=None))
+    flags = inbox.open_flags([engram.id for engram in engrams])
     for engram in engrams:
-        state = inbox.state_of(engram.id, engram.version, proposals)
+        state = inbox.state_of(engram.id, engram.version, flags)
         if seen.get(engram.uuid, state) != state:
             raise Conflict(_CHANGED.format(engram.uuid), field="seen")
 

@@ -94,10 +94,18 @@ def count_waiting(principal: Principal, *, up_to: int) -> int:
         return len(_waiting(principal, InboxListing(), up_to)[0])
 
 
-def state_of(engram_id: int, version: int, open_flags: Iterable[Flag]) -> str:
-    """Changes with every edit of the memory, and with every doubt or proposal about it."""
-    latest = max((f.raised_at for f in open_flags if f.engram_id == engram_id), default=None)
-    return f"{version}-{latest.timestamp():.6f}" if latest else str(version)
+def open_flags(engram_ids: Iterable[int]) -> list[Any]:
+    """For `state_of`."""
+    flags = Flag.objects.filter(engram_id__in=engram_ids, settled_at=None).order_by("id")
+    return list(flags.values_list("engram_id", "raised_at", "other__version", named=True))
+
+
+def state_of(engram_id: int, version: int, flags: Iterable[Any]) -> str:
+    """Changes with every edit of the memory or its rival, and with every doubt or proposal."""
+    own = [flag for flag in flags if flag.engram_id == engram_id]
+    latest = [f"{max(flag.raised_at for flag in own).timestamp():.6f}"] if own else []
+    rivals = [flag.other__version for flag in own if flag.other__version]
+    return "-".join(map(str, [version, *latest, *rivals]))
 
 
 def standing_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
@@ -186,7 +194,7 @@ def describe(principal: Principal, ids: list[int], flags: QuerySet[Flag]) -> dic
         principal, [*ids, *(flag.other_id for flag in raised if flag.other_id)]
     )
     memories = {engram_id: Memory(**values) for engram_id, values in found.items()}
-    every_open = list(Flag.objects.filter(engram_id__in=ids, settled_at=None))
+    every_open = open_flags(ids)
     concerns = defaultdict(list)
     for flag in raised:
         concern = {

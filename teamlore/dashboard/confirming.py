@@ -10,10 +10,10 @@ from memory.organising.consequences import Consequences
 from teamlore.dashboard.pages import Visit
 
 
-def ask(visit: Visit, action: str, consequences: Consequences) -> HttpResponse:
+def ask(visit: Visit, action: str, consequences: Consequences, **shown: object) -> HttpResponse:
     """The page sends the same fields again, to the same address."""
     fields = {name: value for name, value in visit.given.items() if name != "seen"}
-    return visit.show("confirm", action=action, plan=consequences, fields=fields)
+    return visit.show("confirm", action=action, plan=consequences, fields=fields, **shown)
 
 
 @contextmanager

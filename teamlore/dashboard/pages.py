@@ -21,6 +21,7 @@ from django.views.decorators.http import require_http_methods
 from accounts import teams
 from accounts.authentication import principal_of_member
 from accounts.base.errors import Conflict, NotFound
+from accounts.keys import KeyDetails
 from accounts.models import Membership, User
 from accounts.plans import throttling
 from accounts.principal import Principal, Scope
@@ -183,3 +184,7 @@ def mark(shown: object) -> str:
 def standing_of(memory: Memory) -> tuple[object, ...]:
     """What an action on a memory's page takes for granted."""
     return memory.version, memory.status, memory.pinned, memory.namespace
+
+
+def limits_of(key: KeyDetails) -> tuple[object, ...]:
+    return key.namespaces, key.expires_at and key.expires_at.timestamp()

@@ -39,6 +39,10 @@ from memory.writing import NewBatch, NewMemory, remember, remember_batch
 DATA = Path(__file__).with_name("devteam.json")
 DAYS = 75
 NAMESPACE = "payments"
+CUSTOMERS = {
+    "customer-1042": ["Prefers invoices in euros.", "Runs a bakery with two shops in Lyon."],
+    "customer-2317": ["Wants to be paid out weekly, on Mondays."],
+}
 RULES = """\
 ## Before every change
 
@@ -71,6 +75,10 @@ def fill() -> Membership:
     _leave_work_to_review(lead, agents, data, settled)
     for number, session in enumerate(data["sessions"][3:6], 3):
         _work_a_session(agents[number % len(agents)], session, number, data["queries"], chance)
+    for subject, facts in CUSTOMERS.items():
+        remember_batch(
+            agents[2], NewBatch(memories=[NewMemory(text=text, subject=subject) for text in facts])
+        )
     maintenance.maintain(owner.team_id)
     return owner
 

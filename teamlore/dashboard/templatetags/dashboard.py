@@ -25,6 +25,7 @@ _WORD = re.compile(r"\w+(?:[.'’-]\w+)*|\S")
 
 register = template.Library()
 register.filter("mark", pages.mark)
+register.filter("limits", pages.limits_of)
 register.filter("standing", pages.standing_of)
 register.filter("is_private", is_private)
 register.filter("reworded", refusals.reworded)

@@ -9,6 +9,7 @@ from ingest.documents.inputs import NewIngest
 from ingest.documents.submitting import submit
 from ingest.documents.uploads import read_document
 from ingest.jobs import control, reports
+from ingest.models import JobStatus
 from memory.organising import policies
 from memory.reports import activity
 from memory.reports.sessions import get_session
@@ -38,6 +39,7 @@ def jobs(visit: Visit) -> HttpResponse:
     return visit.show(
         "jobs",
         jobs=found.results,
+        changeable=control.changeable(visit.principal, [job.id for job in found.results]),
         under_way=any(job.status in ("queued", "running") for job in found.results),
         next_page=visit.next_page(found.next_cursor),
         namespaces=policies.list_namespaces(visit.principal).results,
@@ -46,7 +48,8 @@ def jobs(visit: Visit) -> HttpResponse:
 
 @page("GET")
 def job(visit: Visit, id: UUID) -> HttpResponse:
-    return visit.show("job", job=reports.get_job(visit.principal, id))
+    found = reports.get_job(visit.principal, id)
+    return visit.show("job", job=found, changeable=control.changeable(visit.principal, [id]))
 
 
 @page("POST")
@@ -76,5 +79,5 @@ def cancel(visit: Visit, id: UUID) -> HttpResponse:
 
 @page("POST")
 def retry(visit: Visit, id: UUID) -> HttpResponse:
-    control.retry_job(visit.principal, id)
-    return visit.done("Started again.")
+    waits = control.retry_job(visit.principal, id).status == JobStatus.AWAITING_APPROVAL
+    return visit.done("It starts again once an admin approves it." if waits else "Started again.")

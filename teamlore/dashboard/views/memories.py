@@ -15,6 +15,7 @@ from memory.writing import keeping
 from teamlore.dashboard.pages import Visit, page
 
 PAGE = 30
+WAITS = "Teammates get it once an admin approves it."
 HAVINGS = {
     "unconfirmed": "Unconfirmed",
     "standing": "Standing",
@@ -63,6 +64,7 @@ def said_of(written: writing.Written) -> str:
     sentences = {
         "Saved.": written.outcome == "created",
         "The team knew this already.": written.outcome == "duplicate",
+        WAITS: written.status == Status.PENDING,
         "It may contradict another memory; both are in Review.": written.conflicts,
         "A secret was removed from it.": written.redactions,
     }

@@ -14,6 +14,7 @@ from memory.changes import editing
 from memory.changes.holding import holding
 from memory.erasure import purging
 from memory.kinds import Kind
+from memory.models import Status
 from memory.organising import rearranging
 from memory.reading import listing, timeline
 from memory.reading.records import Memory
@@ -21,7 +22,7 @@ from memory.reports.provenance import get_provenance
 from memory.review import decisions
 from teamlore.dashboard import charts, confirming
 from teamlore.dashboard.pages import Visit, counted, page, quoted, standing_of
-from teamlore.dashboard.views.memories import said_of
+from teamlore.dashboard.views.memories import WAITS, said_of
 
 PROPOSED = "Proposed. The approved version stands until an admin agrees."
 
@@ -103,8 +104,9 @@ def promote(visit: Visit, id: UUID) -> HttpResponse:
     request = decisions.Relocation.parse(visit.fields("namespace") | {"ids": [id]})
     _as_shown(visit, id)
     changed = decisions.promote(visit.principal, request)
-    shared = visit.url("memory", changed.results[0].id)
-    return visit.done("Shared with the team.", undo=changed.change, to=shared)
+    [shared] = changed.results
+    said = f"Shared. {WAITS}" if shared.status == Status.PENDING else "Shared with the team."
+    return visit.done(said, undo=changed.change, to=visit.url("memory", shared.id))
 
 
 @page("GET", "POST")
@@ -112,8 +114,11 @@ def move(visit: Visit, id: UUID) -> HttpResponse:
     request = decisions.Relocation.parse(visit.fields("namespace") | {"ids": [id]})
     preview = partial(rearranging.preview_move, visit.principal, request)
     if visit.request.method == "GET":
-        return confirming.ask(visit, "move", preview())
+        return confirming.ask(
+            visit, "move", preview(), memory=listing.get_memory(visit.principal, id)
+        )
     with confirming.as_confirmed(visit, preview):
+        _as_shown(visit, id, field="shown")
         changed = rearranging.move(visit.principal, request)
     message = f"Moved to {changed.results[0].namespace}."
     return visit.done(message, undo=changed.change, to=visit.url("memory", id))
@@ -131,9 +136,9 @@ def purge(visit: Visit, id: UUID) -> HttpResponse:
     return visit.done(f"Purged {counted(len(purged.purged))}.", to=visit.url("memories"))
 
 
-def _as_shown(visit: Visit, id: UUID) -> Memory:
+def _as_shown(visit: Visit, id: UUID, field: str = "seen") -> Memory:
     memory = listing.get_memory(visit.principal, id)
-    visit.require_unchanged(standing_of(memory), "This memory")
+    visit.require_unchanged(standing_of(memory), "This memory", field)
     return memory
 
 

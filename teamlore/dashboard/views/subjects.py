@@ -4,7 +4,7 @@ from django.http import HttpResponse, StreamingHttpResponse
 
 from accounts.base.errors import Invalid
 from ingest.exporting import ExportRequest, export
-from memory.organising import subjects
+from memory.organising import consequences, subjects
 from memory.organising.subjects import OneSubject, SubjectListing
 from memory.reading.listing import MemoryListing
 from teamlore.api.transfer import as_download
@@ -31,6 +31,7 @@ def one(visit: Visit) -> HttpResponse:
         "subject",
         subject=named.subject,
         memories=found.results,
+        held=consequences.of_erasing_subject(visit.principal, named.subject),
         next_page=visit.next_page(found.next_cursor),
     )
 

@@ -234,7 +234,8 @@ def test_the_demo_fills_a_team_with_something_of_every_kind_to_review(http, team
         assert "Answer this" in home.text
         assert "shown to" in home.text or "helped" in home.text
         for reason in ("new", "unconfirmed", "pending", "conflict", "stale", "disputed"):
-            assert "All caught up" not in http.get(f"{home.url}review?reason={reason}").text
+            assert "data-triage" in http.get(f"{home.url}review?reason={reason}").text
+        assert "customer-" in http.get(f"{home.url}subjects").text
     finally:
         http.cookies.clear()
 

@@ -138,11 +138,12 @@ function clearRefusals() {
 
 function showRefusalBesideField(form) {
   const toast = document.querySelector(".toast.error[data-field]");
-  const field = toast && form.elements?.namedItem(toast.dataset.field);
-  if (!field?.checkVisibility?.() || field.matches("button, [type=checkbox]")) return;
+  const named = toast && form.elements?.namedItem(toast.dataset.field);
+  const field = named instanceof RadioNodeList && named[0].closest("fieldset") ? named[0] : named;
+  if (!field?.checkVisibility?.() || field.matches("button, [type=checkbox]:not(fieldset *)")) return;
   const note = Object.assign(document.createElement("p"), { id: "refusal", className: "failure refusal", role: "alert" });
   note.textContent = toast.querySelector("span").textContent;
-  (field.closest(".fields, .toolbar, .row") ?? field.closest("label") ?? field).after(note);
+  (field.closest(".fields, .toolbar, .row, fieldset") ?? field.closest("label") ?? field).after(note);
   field.setAttribute("aria-invalid", "true");
   field.setAttribute("aria-describedby", note.id);
   field.focus();

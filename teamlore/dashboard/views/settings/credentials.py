@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from accounts import keys
 from accounts.oauth import connections
 from memory.organising import limits
-from teamlore.dashboard.pages import Visit, page
+from teamlore.dashboard.pages import Visit, limits_of, page
 
 
 @page("GET")
@@ -22,7 +22,7 @@ def rotate(visit: Visit, id: UUID) -> HttpResponse:
 @page("POST")
 def limit_key(visit: Visit, id: UUID) -> HttpResponse:
     key = keys.get_key(visit.principal, id)
-    visit.require_unchanged(key.namespaces, "This key")
+    visit.require_unchanged(limits_of(key), "This key")
     given = {"namespaces": visit.listed("namespaces") or None} | visit.fields("expires_at")
     if key.expires_at and given.get("expires_at") == key.expires_at.date().isoformat():
         given["expires_at"] = key.expires_at  # The form shows no time of day.

@@ -3,6 +3,7 @@ from functools import partial
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from accounts.base.errors import Invalid
 from ingest.documents import rereading
 from memory.organising import policies, rearranging
 from memory.strength.curve import HALF_LIFE_DAYS
@@ -30,6 +31,8 @@ def set_policy(visit: Visit) -> HttpResponse:
             return confirming.ask(visit, "retention", consequences)
         return redirect(visit.url("namespaces"))
     _require_as_shown(visit, policy.name)
+    if "review" not in visit.given:
+        _require_new(visit, policy.name)
     if consequences and "seen" not in visit.given:
         form = visit.given.copy()
         form.pop("csrfmiddlewaretoken", None)
@@ -84,7 +87,10 @@ def reread(visit: Visit) -> HttpResponse:
     preview = rereading.reread(visit.principal, request.model_copy(update={"dry_run": True}))
     at_stake = (preview.jobs, preview.retired)
     if visit.request.method == "GET":
-        return visit.show("settings/reread", name=request.name, plan=preview, at_stake=at_stake)
+        latest = rereading.latest_reading(visit.principal, request)
+        return visit.show(
+            "settings/reread", name=request.name, plan=preview, at_stake=at_stake, latest=latest
+        )
     visit.require_unchanged(at_stake, "What this would do")
     done = rereading.reread(visit.principal, request)
     jobs = counted(done.jobs, "ingest", "ingests")
@@ -93,7 +99,9 @@ def reread(visit: Visit) -> HttpResponse:
 
 @page("POST")
 def undo_reread(visit: Visit) -> HttpResponse:
-    undone = rereading.undo_reread(visit.principal, rereading.Target.parse(visit.fields("name")))
+    target = rereading.Target.parse(visit.fields("name"))
+    visit.require_unchanged(rereading.latest_reading(visit.principal, target), "The last reading")
+    undone = rereading.undo_reread(visit.principal, target)
     if not (undone.restored or undone.retired):
         return visit.done("No memory was changed, since no new reading had left any to restore.")
     return visit.done(f"Restored {counted(undone.restored)}, and archived {undone.retired:,} new.")
@@ -111,3 +119,9 @@ def _policy(visit: Visit) -> policies.Policy:
 def _require_as_shown(visit: Visit, name: str) -> None:
     present = {one.name: one for one in policies.list_namespaces(visit.principal).results}
     visit.require_unchanged(present.get(name), "This namespace", field="shown")
+
+
+def _require_new(visit: Visit, name: str) -> None:
+    for one in policies.list_namespaces(visit.principal).results:
+        if name in (one.name, *one.aliases):
+            raise Invalid(f"This name already leads to {one.name}.", field="name")
