@@ -67,7 +67,8 @@ def entry(line: int, record: dict[str, Any], named: dict[str, str] | None = None
     if "text" not in named:
         has = printable(", ".join(record), 200) or "nothing"
         return refused(line, f"It has no field named {TEXT_NAMES}; it has {has}.")
-    rest, fields, notes = dict(record), {}, []
+    rest, notes = dict(record), []
+    fields: dict[str, Any] = {}
     for field, name in named.items():
         value = rest.pop(name, None)
         if field == "subject" and value not in (None, ""):  # Even "null" is somebody's id.
