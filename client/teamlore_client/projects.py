@@ -12,7 +12,6 @@ from teamlore_client import home
 from teamlore_client.errors import LoreError
 
 PRIVATE = "@me"
-LOCAL = "local/"
 
 _URL = re.compile(r"(?!file:)([\w+]+)://(?:[^/]*@)?([^/:]+)(?::\d*)?/+(.+)")
 _SCP = re.compile(r"(?!file:)()(?:[^/]*@)?([^/\\:]{2,}):/*(.+)")
@@ -80,13 +79,17 @@ def _named(root: Path, common: Path, *, follow: bool) -> tuple[str, str]:
         if name := _on_a_host(remotes[remote]):
             return name, f"the remote {remote}"
     if not remotes:
-        folder = common.parent.name if common.name == ".git" else common.stem
-        label = re.sub(r"[^\w.]+", "-", folder.lower())[:60]
-        return f"{LOCAL}{label}-{home.digest(_laptop(), str(common))[:8]}", "it has no remote"
+        return _private_name(common), "it has no remote"
     source = root / re.sub("^file://", "", remotes[ranked[0]])
     if follow and source.is_dir() and (shared := _common_folder(source)):
         return _named(source, shared, follow=False)[0], f"the repository at {source}"
-    return PRIVATE, f"its remote {ranked[0]} is not on a host, and was not found"
+    return _private_name(common), f"its remote {ranked[0]} is not on a host, and was not found"
+
+
+def _private_name(common: Path) -> str:
+    folder = common.parent.name if common.name == ".git" else common.stem
+    label = re.sub(r"[^\w.]+", "-", folder.lower())[:60]
+    return f"{PRIVATE}/{label}-{home.digest(_laptop(), str(common))[:8]}"
 
 
 def _common_folder(source: Path) -> Path | None:
@@ -122,7 +125,7 @@ def _behind_alias(host: str) -> str:
 
 
 def _laptop() -> str:
-    """So that two people's /home/dev/app are two projects. A host name changes with the network."""
+    """So that one path on two machines is two projects. A host name changes with the network."""
     path = home.folder() / "laptop.json"
     with home.locked("laptop"):
         if not home.read(path):

@@ -4,6 +4,7 @@ from rest_framework.views import APIView
 
 from accounts.principal import Principal
 from memory.briefing import Briefing, BriefingRequest, brief
+from memory.briefing.hints import HintRequest, Hints, hint
 from memory.recall import RecallRequest, RecallResults, recall
 from memory.search import reembedding
 from memory.sources import searching
@@ -29,6 +30,13 @@ class BriefingView(APIView):
     def post(self, principal: Principal, request: BriefingRequest) -> Briefing:
         """What to know when work starts, ranked for a task and within a token budget."""
         return brief(principal, request)
+
+
+class HintsView(APIView):
+    @endpoint("hints", {200: Hints}, body=HintRequest, for_agents=True)
+    def post(self, principal: Principal, request: HintRequest) -> Hints:
+        """Up to three memories that clearly apply to a prompt or to files. Usually none does."""
+        return hint(principal, request)
 
 
 class SourceSearchView(APIView):

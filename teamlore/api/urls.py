@@ -31,6 +31,7 @@ urlpatterns = [
     path("review/resolve", review.ResolveView.as_view()),
     path("recall", recall.RecallView.as_view()),
     path("briefing", recall.BriefingView.as_view()),
+    path("hints", recall.HintsView.as_view()),
     path("sources/search", recall.SourceSearchView.as_view()),
     path("status", recall.StatusView.as_view()),
     path("ingest", jobs.IngestView.as_view()),

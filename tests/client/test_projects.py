@@ -64,7 +64,7 @@ def test_an_ssh_alias_is_its_host_and_a_gateway_is_not(tmp_path, host, meant):
 def test_each_repository_without_a_remote_has_its_own_name_and_keeps_it(tmp_path):
     one, other = (clone(tmp_path / place / "My App", remote=None) for place in "ab")
     name = namespace(one)
-    assert name.startswith("local/my-app-")
+    assert name.startswith("@me/my-app-")
     assert namespace(other) not in (name, "@me")
     git(one, "commit", "--allow-empty", "-m", "First")
     git(one, "worktree", "add", tmp_path / "tree")

@@ -10,7 +10,14 @@ from django.utils import timezone
 from oauth2_provider.settings import oauth2_settings
 
 from accounts.models import AccessToken
-from tests.interop.editors import ClaudeCode, Codex, Gemini, Plugin
+from tests.interop.editors import (
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Plugin,
+    PluginFromGit,
+    PluginFromGitForWindows,
+)
 from tests.interop.models import SUMMARY, Model
 from tests.interop.programs import BIN
 from tests.laptop import NAMESPACE, Laptop, Network, put, serving, workers
@@ -43,6 +50,7 @@ def shop(http):
     """One team for all the editors, each of which must be shown what those before it saved."""
     team = TestTeam(http)
     team.owner.remember(RULE, namespace=NAMESPACE)
+    team.owner.ok("POST", "/briefing", {"task": PROMPT})  # A first call is too slow for a hook.
     team.saved = []
     return team
 
@@ -110,6 +118,19 @@ def test_claude_code_sends_its_summary_and_is_briefed_again(owner, model, tmp_pa
     assert "compaction summary" in [job["filename"] for job in owner.get("/jobs")["results"]]
     editor.run("-p", "Go on.", "--continue")
     assert all(text in model.prompts[-1] for text in (SUMMARY, RULE))
+
+
+@pytest.mark.parametrize("kind", [PluginFromGit, PluginFromGitForWindows])
+def test_the_plugin_works_however_git_checks_out_its_link(kind, owner, model, tmp_path):
+    owner.remember(RULE, namespace=NAMESPACE)
+    editor = kind(Laptop(tmp_path / "home"), model.url)
+    editor.connect(settings.PUBLIC_URL, owner.key)
+    [link] = editor.laptop.home.glob(".claude/plugins/cache/*/*/*/scripts/teamlore_client")
+    assert (link.is_symlink(), link.is_dir()) == (False, kind is PluginFromGit)
+    model.steps = [(f"{editor.tools}remember", {"text": FOR_FILE}), "Done."]
+    editor.ask("Hello.")
+    assert RULE in model.prompts[-1]
+    assert FOR_FILE in [one["text"] for one in owner.memories(namespace=NAMESPACE)]
 
 
 def test_codex_sends_its_summary_and_is_briefed_again(owner, model, tmp_path):

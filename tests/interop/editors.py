@@ -2,9 +2,10 @@
 
 import json
 import os
+import shutil
 
 from tests.interop.programs import BIN
-from tests.laptop import ROOT, put
+from tests.laptop import ROOT, clone, git, put
 
 
 class ClaudeCode:
@@ -41,9 +42,34 @@ class Plugin(ClaudeCode):
     def connect(self, url, key):
         for folder in (ROOT, ROOT / "plugin"):
             assert "Validation passed" in self.run("plugin", "validate", folder)
-        self.run("plugin", "marketplace", "add", ROOT)
+        self.run("plugin", "marketplace", "add", self.marketplace())
         options = [f"url={url}/mcp", f"api_key={key}", "transcripts=on"]
         self.run("plugin", "install", "teamlore@teamlore", *(f"--config={one}" for one in options))
+
+    def marketplace(self):
+        return ROOT
+
+
+class PluginFromGit(Plugin):
+    """From a repository's URL, which git is told to find on this machine."""
+
+    git_settings = ""
+
+    def marketplace(self):
+        url, copy = "https://git.example.com/teamlore.git", clone(self.laptop.home / "published")
+        for name in (".claude-plugin", "plugin", "client"):
+            spare = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(ROOT / name, copy / name, symlinks=True, ignore=spare)
+        shutil.copy(ROOT / ".gitattributes", copy)
+        git(copy, "add", ".")
+        git(copy, "commit", "-m", "Publish")
+        found_here = f'[url "file://{copy}"]\ninsteadOf = {url}\n'
+        put(self.laptop.home, {".gitconfig": found_here + self.git_settings})
+        return url
+
+
+class PluginFromGitForWindows(PluginFromGit):
+    git_settings = "[core]\nsymlinks = false\nautocrlf = true\n"
 
 
 class Codex:

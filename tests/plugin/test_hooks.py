@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -98,7 +99,27 @@ def test_tool_calls_use_the_namespace_of_the_hooks(owner, project):
 def test_without_a_remote_on_a_host_a_summary_stays_private(owner, fire, tmp_path):
     fire("PostCompact", tmp_path)
     assert [job["namespace"] for job in owner.get("/jobs")["results"]] == ["@me"]
-    assert headers(clone(tmp_path / "local", "/srv/shop.git")) == {"Teamlore-Namespace": "@me"}
+    gone = headers(clone(tmp_path / "local", "/srv/shop.git"))
+    assert gone["Teamlore-Namespace"].startswith("@me/local-")
+
+
+def test_each_repository_without_a_remote_is_private_and_apart(team, fire, tmp_path):
+    one, other = (clone(tmp_path / place / "app", remote=None) for place in "ab")
+    team.owner.remember("Never force-push to main.", namespace="@me")
+    limited = team.another_key(team.owner, namespaces=["@me"])
+    assert fire("PostCompact", one, api_key=limited.key) == ""
+    work()
+    here, there = (context_of(fire("SessionStart", place)) for place in (one, other))
+    assert ("in S3" in here, "in S3" in there, "force-push" in there) == (True, False, True)
+    name, admin = headers(one)["Teamlore-Namespace"], team.member("admin")
+    assert texts(team.owner.memories(namespace=name)) == [SUMMARY]
+    assert admin.memories(namespace=name) == admin.get("/jobs")["results"] == []
+    ours = team.owner.remember("Tea is free.", namespace="shop")
+    for path, body in [
+        ("/namespaces/rename", {"name": "shop", "to": name}),
+        ("/memories/move", {"ids": [ours["id"]], "namespace": name}),
+    ]:
+        assert team.owner.request("POST", path, body).status_code == 400
 
 
 def test_a_namespace_in_the_url_overrides_the_projects(owner, fire):
@@ -134,3 +155,16 @@ def test_it_has_the_hooks_that_lore_connect_gives():
         event: [editor.hook(hooks[event][0]["hooks"][0]["command"], moment)]
         for event, moment in editor.moments.items()
     }
+
+
+def test_it_runs_where_git_has_checked_its_link_out_as_a_file(project, tmp_path, monkeypatch):
+    plugins = tmp_path / "plugins"
+    installed = shutil.copytree(PLUGIN, plugins / "cache/ours/teamlore/1.0", symlinks=True)
+    link = installed / "scripts/teamlore_client"
+    target = str(link.readlink())
+    link.unlink()
+    link.write_text(target)
+    known = {"ours": {"installLocation": str(PLUGIN.parent)}}
+    (plugins / "known_marketplaces.json").write_text(json.dumps(known))
+    monkeypatch.setitem(globals(), "PLUGIN", installed)
+    assert headers(project) == {"Teamlore-Namespace": NAMESPACE}

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from teamlore_client import accounts, spool
 from teamlore_client.accounts import Account
 from teamlore_client.errors import LoreError
-from teamlore_client.hooks import transcripts
 from teamlore_client.hooks.troubles import Troubles
+
+if TYPE_CHECKING:
+    import subprocess
 
 # The folder that Python starts in is a repository, whose files must not be imported.
 _START = (
@@ -22,10 +24,17 @@ _START = (
 
 
 def start(*errand: str) -> subprocess.Popen[bytes]:
+    import subprocess
+
     command = [sys.executable, "-c", _START, str(Path(__file__).parents[2]), *errand]
     nothing = subprocess.DEVNULL
     return subprocess.Popen(
-        command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+        command,
+        stdin=nothing,
+        stdout=nothing,
+        stderr=nothing,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),  # The same, on Windows.
     )
 
 
@@ -68,6 +77,8 @@ def send(account: Account, troubles: Troubles, **options: float) -> None:
 
 
 def _keep_transcript(account: Account, namespace: str, session: str, path: str) -> None:
+    from teamlore_client.hooks import transcripts
+
     if said := transcripts.messages(Path(path)):
         body = {
             "messages": said,
