@@ -78,7 +78,7 @@ services:
       postgres: { condition: service_healthy }
 
   postgres:
-    image: pgvector/pgvector:0.8.1-pg18
+    image: pgvector/pgvector:0.8.7-pg18
     command:
       - postgres
       - --shared_buffers=1GB

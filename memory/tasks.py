@@ -6,6 +6,7 @@ from celery import shared_task
 from accounts import setbacks
 from accounts.base import background
 from accounts.tenancy import enter_team
+from memory.lifecycle import vector_index
 from memory.reports import weekly
 from memory.search import reembedding, reindexing, vectors
 from memory.sources import excerpts
@@ -20,6 +21,11 @@ def apply_embedding_model() -> None:
     for team_id in reembedding.teams_behind().values_list("id", flat=True):
         reembed_team.apply_async((team_id,), expires=60)
     setbacks.take_turns("reindexing", reindexing.teams_behind(), reindexing.advance)
+
+
+@shared_task
+def tend_vector_index() -> None:
+    setbacks.attempt("vector_index_upkeep", None, vector_index.tend)
 
 
 @shared_task

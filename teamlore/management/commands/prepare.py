@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
+from memory.lifecycle import vector_index
 from memory.search import vectors
 from teamlore.management.base import DatabaseCommand
 from teamlore.ops import startup
@@ -24,7 +25,10 @@ class Command(DatabaseCommand):
         startup.check_ready(migrated=False)
         _require_pgvector()
         _migrate()
+        vector_index.guard()
         vectors.ensure_index()
+        if warning := vector_index.warning():
+            logger.warning(warning)
 
 
 def _require_pgvector() -> None:
