@@ -1,16 +1,20 @@
 """The service as it is hosted, on loopback: two web processes, two workers and beat."""
 
+import argparse
+import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import django
 import psycopg
@@ -22,49 +26,83 @@ from teamlore.local.supervisor import Child, Supervisor
 
 WEBS = ("web 1", "web 2")
 WORKERS = ("worker 1", "worker 2")
-_TEAMLORE = (sys.executable, "-m", "teamlore")
+PROCESSES = (*WEBS, *WORKERS, "beat")
+PATIENCE_SECONDS = 300
+
+direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-class Cluster:
+class Stores:
+    """One Postgres and one Redis, as `teamlore up` has."""
+
+    def __init__(self, directory: DataDirectory) -> None:
+        self.directory = directory
+
+    def start(self, supervisor: Supervisor) -> dict[str, str]:
+        """Gives the settings by which the service finds them."""
+        servers.start_postgres(self.directory, supervisor)
+        servers.start_redis(self.directory, supervisor)
+        return {"DATABASE_URL": self.directory.database_url, "REDIS_URL": self.directory.redis_url}
+
+    def connect(self) -> psycopg.Connection:
+        return servers.connect_as_superuser(self.directory, "teamlore")
+
+
+T = TypeVar("T")
+S = TypeVar("S", bound=Stores)
+
+
+class Cluster(Generic[S]):
     """Nothing restarts a process but the benchmark, so one that dies of another's fault shows."""
 
-    def __init__(self, directory: DataDirectory, supervisor: Supervisor) -> None:
-        self.directory = directory
-        self.ports = [_free_port() for _ in WEBS]
-        self._metrics_ports = {name: _free_port() for name in (*WEBS, *WORKERS, "beat")}
-        servers.start_postgres(directory, supervisor)
-        servers.start_redis(directory, supervisor)
-        subprocess.run([*_TEAMLORE, "prepare"], check=True)
-        commands = {name: [name.split()[0]] for name in (*WORKERS, "beat")} | {
-            name: ["serve", f"--port={port}"] for name, port in zip(WEBS, self.ports, strict=True)
-        }
-        for name, arguments in commands.items():
-            command = [*_TEAMLORE, *arguments, f"--metrics-port={self._metrics_ports[name]}"]
-            supervisor.start(Child(name, command, dict(os.environ), directory.logs / name))
+    def __init__(self, stores: S, supervisor: Supervisor, python: str) -> None:
+        self.stores, self.directory, self.python = stores, stores.directory, python
+        self.ports = [free_port() for _ in WEBS]
+        self._metrics_ports = {name: free_port() for name in PROCESSES}
+        self.run("prepare")
+        for name in PROCESSES:
+            log = self.directory.logs / name
+            supervisor.start(Child(name, self._command(name), dict(os.environ), log))
         self.children = {child.name: child for child in supervisor.children}
-        deadline = time.monotonic() + 120
-        while not all(map(self.is_up, (*WEBS, *WORKERS))):
-            if self.dead() or time.monotonic() > deadline:
-                raise SystemExit(f"The service did not start.\n{self.logs()}")
-            time.sleep(0.2)
+        wait_until(lambda: self.dead() or all(map(self.is_up, PROCESSES)), "the service")
+        if self.dead():
+            raise SystemExit(f"The service did not start.\n{self.logs()}")
+
+    def run(self, *arguments: str) -> str:
+        command = [self.python, "-m", "teamlore", *arguments]
+        return subprocess.check_output(command, cwd="/", text=True)
+
+    def start(self, name: str) -> None:
+        """Again, and with the present `python`. One that finds no database at first exits."""
+        child = self.children[name]
+        child.command = self._command(name)
+
+        def is_started() -> bool:
+            if child.has_ended:
+                child.stop()
+                child.start()
+            return self.is_up(name)
+
+        wait_until(is_started, name)
 
     def new_key(self, number: int) -> str:
         """Of a new team with no rate limit, so that only overload can refuse it."""
+        new = {"name": f"Team {number}", "owner": f"{number}@example.com", "plan": "unlimited"}
+        if self.python != sys.executable:  # This code does not know another release's tables.
+            options = (f"--{name}={new[name]}" for name in ("owner", "plan"))
+            return json.loads(self.run("createteam", new["name"], *options, "--json"))["api_key"]
         from accounts import teams
 
-        new = teams.NewTeam(name=f"Team {number}", owner=f"{number}@example.com", plan="unlimited")
-        return teams.found_team(new)[1]
+        return teams.found_team(teams.NewTeam.parse(new))[1]
 
     def database(self) -> psycopg.Connection:
-        return servers.connect_as_superuser(self.directory, "teamlore")
+        return self.stores.connect()
 
     def is_up(self, name: str) -> bool:
         with suppress(OSError):
             if name in WEBS:
                 return '"ready"' in _get(self.ports[WEBS.index(name)], "/readyz")
-            if name in WORKERS:
-                return self.metric(name, "teamlore_tasks_total") > 0
-            return name != "PostgreSQL" or servers.postgres_answers(self.directory)
+            return self.metric(name, "teamlore_tasks_total") > 0 or name not in WORKERS
         return False
 
     def dead(self) -> list[str]:
@@ -88,26 +126,45 @@ class Cluster:
         return True
 
     def logs(self) -> str:
-        return "".join((self.directory.logs / name).read_text() for name in self._metrics_ports)
+        return "".join((self.directory.logs / name).read_text() for name in PROCESSES)
+
+    def _command(self, name: str) -> list[str]:
+        own = (
+            ["serve", f"--port={self.ports[WEBS.index(name)]}"]
+            if name in WEBS
+            else name.split()[:1]
+        )
+        return [self.python, "-m", "teamlore", *own, f"--metrics-port={self._metrics_ports[name]}"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--keep-logs", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "--downloads", type=Path, metavar="FOLDER", help="A data directory to borrow them from."
+    )
 
 
 @contextmanager
-def running_cluster(keep_logs: Path | None) -> Iterator[Cluster]:
+def running_cluster(
+    options: argparse.Namespace, kind: type[S], python: str = sys.executable
+) -> Iterator[Cluster[S]]:
     with tempfile.TemporaryDirectory(prefix="teamlore-benchmark-") as name, Supervisor() as watcher:
         directory = DataDirectory(Path(name).resolve())
+        if options.downloads:
+            directory.programs.symlink_to(options.downloads.resolve() / directory.programs.name)
+            directory.models.symlink_to(options.downloads.resolve() / directory.models.name)
+        if options.keep_logs:
+            options.keep_logs.mkdir(parents=True, exist_ok=True)
+            directory.logs.symlink_to(options.keep_logs.resolve())
+        stores = kind(directory)
         os.environ.update(
-            DATABASE_URL=directory.database_url,
-            REDIS_URL=directory.redis_url,
+            stores.start(watcher),
             TEAMLORE_DATA_DIR=str(directory.path),
             TEAMLORE_SECRET_KEY=secrets.token_hex(32),
+            TEAMLORE_WEBHOOK_NETWORKS="127.0.0.1/32",
         )
         django.setup()
-        cluster = Cluster(directory, watcher)
-        try:
-            yield cluster
-        finally:
-            if keep_logs:
-                keep_logs.write_text(cluster.logs())
+        yield Cluster(stores, watcher, python)
 
 
 def conclude(guarantees: dict[str, bool]) -> None:
@@ -117,12 +174,31 @@ def conclude(guarantees: dict[str, bool]) -> None:
     raise SystemExit(not all(guarantees.values()))
 
 
-def _get(port: int, path: str) -> str:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"http://127.0.0.1:{port}{path}", timeout=30) as response:
-        return response.read().decode()
+def wait_until(find: Callable[[], T | None], what: str) -> T:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := find()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.5)
+    return found
 
 
-def _free_port() -> int:
+def signal_family(pid: int, number: signal.Signals) -> None:
+    """With its children, so that Postgres's backends get no chance to finish either."""
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGSTOP)  # Or it could start another meanwhile.
+    listing = subprocess.check_output(["ps", "-A", "-o", "ppid=,pid="], text=True)
+    rows = (map(int, line.split()) for line in listing.splitlines())
+    for member in [*(child for parent, child in rows if parent == pid), pid]:
+        with suppress(ProcessLookupError):
+            os.kill(member, number)
+
+
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def _get(port: int, path: str) -> str:
+    with direct.open(f"http://127.0.0.1:{port}{path}", timeout=30) as response:
+        return response.read().decode()

@@ -1,238 +1,297 @@
-"""Kill parts of the service under traffic, and check that nothing acknowledged is lost or doubled.
+"""Break parts of the service under traffic, and check that nothing acknowledged is lost or doubled.
 
-python -m benchmarks.faults [--faults 50] [--seed 1]
+python -m benchmarks.faults [--faults 200] [--seed 1], with `patroni` and `etcd` on the PATH
 """
 
 import argparse
 import asyncio
+import json
 import os
 import random
 import signal
-import subprocess
+import threading
 import time
-import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import inf
 from statistics import median
-from typing import Any
 
-from benchmarks.cluster import WEBS, WORKERS, Cluster, conclude, running_cluster
-from benchmarks.traffic import NO_ANSWER, Answer, Client
+from benchmarks.agents import Agent, Traffic, audit
+from benchmarks.cluster import (
+    PATIENCE_SECONDS,
+    WEBS,
+    WORKERS,
+    Cluster,
+    add_arguments,
+    conclude,
+    running_cluster,
+    signal_family,
+    wait_until,
+)
+from benchmarks.replication import Node, Replicated
+from benchmarks.traffic import NO_ANSWER
 
-TEAMS = 4
-TARGETS = {"worker": WORKERS, "web": WEBS, "Redis": ("Redis",), "Postgres": ("PostgreSQL",)}
-RECOVERY_SECONDS = 60
-CHUNKS = 3
-_FILLER = "I looked at the logs again this morning. " * 60
-
-
-class Agent:
-    """Works for one team. It tries each request on both web processes in turn until one answers,
-    and notes what was acknowledged."""
-
-    def __init__(self, cluster: Cluster, number: int, statuses: Counter[int]) -> None:
-        self.key, self.statuses = cluster.new_key(number), statuses
-        self.clients = [Client(port) for port in cluster.ports]
-        self.random, self.count = random.Random(number), number * 1_000_000
-        self.written: dict[str, str] = {}
-        self.forgotten: set[str] = set()
-        self.jobs: dict[str, list[str]] = {}
-
-    async def work(self, stop: asyncio.Event) -> None:
-        actions = [self.write, self.write_by_mcp, self.write_batch, self.forget, self.recall]
-        while not stop.is_set():
-            await self.random.choices([*actions, self.feed], [4, 4, 1, 1, 6, 1])[0]()
-            await asyncio.sleep(0.2)
-
-    async def write(self) -> None:
-        text = self._fact()
-        self.written[(await self.rest("POST", "/memories", {"text": text}))["id"]] = text
-
-    async def write_by_mcp(self) -> None:
-        text = self._fact()
-        self.written[(await self._tool("remember", text=text))["id"]] = text
-
-    async def write_batch(self) -> None:
-        texts = [self._fact() for _ in range(5)]
-        batch = {"memories": [{"text": text} for text in texts]}
-        results = (await self.rest("POST", "/memories/batch", batch))["results"]
-        self.written |= {one["id"]: text for one, text in zip(results, texts, strict=True)}
-
-    async def forget(self) -> None:
-        if kept := [one for one in self.written if one not in self.forgotten]:
-            chosen = self.random.choice(kept)
-            self.forgotten.add((await self.rest("DELETE", f"/memories/{chosen}"))["id"])
-
-    async def recall(self) -> None:
-        await self._tool("recall", query="which rack holds the shard?")
-
-    async def feed(self) -> None:
-        """One job at a time, so that a slow machine builds up no backlog."""
-        if not self.jobs or await self.is_completed(next(reversed(self.jobs))):
-            await self.ingest()
-
-    async def is_completed(self, job: str) -> bool:
-        return (await self.rest("GET", f"/jobs/{job}"))["status"] == "completed"
-
-    async def ingest(self, chunks: int = CHUNKS) -> str:
-        facts = [f"We decided that service {self._next()} runs on port 80." for _ in range(chunks)]
-        text = "\n\n".join(f"# Part {n}\n\n{fact} {_FILLER}" for n, fact in enumerate(facts))
-        job = (await self.rest("POST", "/ingest", {"text": text}))["id"]
-        self.jobs[job] = facts
-        return job
-
-    async def rest(self, method: str, path: str, body: Any = None) -> Any:
-        once = uuid.uuid4().hex
-        return await self._insist(lambda client: client.rest(self.key, method, path, body, once))
-
-    async def _tool(self, name: str, **arguments: Any) -> Any:
-        return await self._insist(lambda client: client.call(self.key, "MCP", name, arguments))
-
-    async def _insist(self, send: Callable[[Client], Awaitable[Answer]]) -> Any:
-        deadline = time.monotonic() + 2 * RECOVERY_SECONDS
-        while time.monotonic() < deadline:
-            self.clients.reverse()
-            answer = await send(self.clients[0])
-            self.statuses[answer.status] += 1
-            if answer.ok:
-                return answer.json()
-            await asyncio.sleep(0.1)
-        raise SystemExit(f"FAILED: a request never succeeded ({answer.status} {answer.body})")
-
-    def _fact(self) -> str:
-        return f"Shard {self._next()} lives in rack {self.random.randrange(40)}."
-
-    def _next(self) -> int:
-        self.count += 1
-        return self.count
+TEAMS = 2
+PAUSE_SECONDS = 0.8
+EVENTS = ("memory.added", "memory.retired", "job.ended")
 
 
-async def inflict(cluster: Cluster, name: str, down_seconds: float, prober: Agent) -> float:
-    """Returns the seconds from the restart until all processes are up and a new job is done."""
-    child = cluster.children[name]
-    for pid in _family(child.process.pid):
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-    await asyncio.to_thread(child.stop)
-    await asyncio.sleep(down_seconds)
-    child.start()  # Redis saves nothing, so it comes back empty.
-    started = time.monotonic()
-    try:
-        async with asyncio.timeout(RECOVERY_SECONDS):
-            for each in (name, *WEBS):
-                while not await asyncio.to_thread(cluster.is_up, each):
-                    await asyncio.sleep(0.1)
-            job = await prober.ingest(chunks=1)
-            while not await prober.is_completed(job):
-                await asyncio.sleep(0.1)
-    except TimeoutError:
-        raise SystemExit(
-            f"FAILED: no recovery from killing {name}; dead: {cluster.dead()}"
-        ) from None
-    return time.monotonic() - started
+class Faults:
+    """Each breaks one thing, and then undoes what an operator would have to.
+
+    The next may begin while a process is still starting, or a node is still rejoining.
+    """
+
+    def __init__(self, cluster: Cluster[Replicated], choose: random.Random) -> None:
+        self.cluster, self.stores, self.choose = cluster, cluster.stores, choose
+        self.starting: dict[str, asyncio.Task[None]] = {}
+        self.ended: list[tuple[str, float]] = []
+        """Each one's kind, and when the service had resumed after it."""
+        self.kinds: dict[str, tuple[int, Callable[[], Awaitable[None]]]] = {
+            "connections cut": (20, self.cut),
+            "commits unanswered": (20, self.lose_commits),
+            "connections delayed": (30, self.delay),
+            "Redis wiped": (30, self.wipe_redis),
+            "web killed": (20, lambda: self.kill(WEBS)),
+            "worker killed": (20, lambda: self.kill(WORKERS)),
+            "beat killed": (16, lambda: self.kill(("beat",))),
+            "primary switched over": (12, self.switch_over),
+            "primary's Postgres killed": (12, self.kill_postgres),
+            "primary's machine killed": (7, self.kill_primary),
+            "primary frozen": (7, self.freeze_primary),
+            "standby killed": (6, self.kill_standby),
+        }
+        """With how many of 200 are of that kind."""
+
+    def plan(self, count: int) -> list[str]:
+        """Each kind is spread evenly, and a short run has them all."""
+        places = [
+            (turn and (turn + self.choose.random() - 0.5) / share, self.choose.random(), kind)
+            for kind, (share, _) in self.kinds.items()
+            for turn in range(share * (count // 201 + 1))
+        ]
+        return [kind for *_, kind in sorted(places)][:count]
+
+    async def cut(self) -> None:
+        for _ in range(3):
+            for proxy in self.stores.proxies:
+                proxy.cut()
+            await asyncio.sleep(self.choose.uniform(0.1, 0.5))
+
+    async def lose_commits(self) -> None:
+        await self._for_a_while("lost_commits", 0.5)
+
+    async def delay(self) -> None:
+        await self._for_a_while("delay", self.choose.choice([0.05, 0.3, 1.5]))
+
+    async def wipe_redis(self) -> None:
+        await self._kill("Redis")
+        await asyncio.sleep(self.choose.uniform(0, 2))
+        self.cluster.children["Redis"].start()  # It saves nothing, so it comes back empty.
+
+    async def kill(self, names: tuple[str, ...]) -> None:
+        await asyncio.gather(*(self.starting[one] for one in names if one in self.starting))
+        name = self.choose.choice(names)
+        await self._kill(name)
+        self.starting[name] = asyncio.create_task(asyncio.to_thread(self.cluster.start, name))
+
+    async def switch_over(self) -> None:
+        primary, standby = await self._pair()
+        await asyncio.to_thread(self.stores.switch_over, primary, standby)
+        await _promotion_of(standby)
+
+    async def kill_postgres(self) -> None:
+        primary, standby = await self._pair()
+        primary.signal(signal.SIGKILL, patroni_too=False)
+        await _promotion_of(standby)
+
+    async def kill_primary(self) -> None:
+        primary, standby = await self._pair()
+        primary.signal(signal.SIGKILL)
+        await _promotion_of(standby)
+        await _restart(primary)
+
+    async def freeze_primary(self) -> None:
+        """It stays frozen until the service works without it, and wakes thinking that it leads."""
+        primary, standby = await self._pair()
+        primary.signal(signal.SIGSTOP)
+        try:
+            await _promotion_of(standby)
+            for name in set(WEBS) - {one for one, task in self.starting.items() if not task.done()}:
+                await asyncio.to_thread(wait_until, partial(self.cluster.is_up, name), name)
+        finally:
+            primary.signal(signal.SIGCONT)
+
+    async def kill_standby(self) -> None:
+        _, standby = await self._pair()
+        standby.signal(signal.SIGKILL)
+        await asyncio.sleep(self.choose.uniform(2, 6))
+        await _restart(standby)
+
+    async def _pair(self) -> tuple[Node, Node]:
+        return await asyncio.to_thread(self.stores.pair)
+
+    async def _kill(self, name: str) -> None:
+        child = self.cluster.children[name]
+        if child.process is None or child.has_ended:
+            raise RuntimeError(f"{name} had died of an earlier fault.")
+        signal_family(child.process.pid, signal.SIGKILL)
+        await asyncio.to_thread(child.stop)
+
+    async def _for_a_while(self, setting: str, value: float) -> None:
+        for proxy in self.stores.proxies:
+            setattr(proxy, setting, value)
+        await asyncio.sleep(self.choose.uniform(1.5, 3))
+        for proxy in self.stores.proxies:
+            setattr(proxy, setting, 0)
 
 
-def _family(pid: int) -> list[int]:
-    """With its children, so that Postgres's backends get no chance to finish either."""
-    listing = subprocess.check_output(["ps", "-A", "-o", "ppid=,pid="], text=True)
-    rows = (map(int, line.split()) for line in listing.splitlines())
-    return [pid, *(child for parent, child in rows if parent == pid)]
+async def _promotion_of(node: Node) -> None:
+    await asyncio.to_thread(wait_until, lambda: node.says("/primary"), "a failover")
+
+
+async def _restart(node: Node) -> None:
+    await asyncio.to_thread(node.patroni.stop)
+    node.patroni.start()
+
+
+class Receiver(ThreadingHTTPServer):
+    """Takes every team's webhook events."""
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Hook)
+        self.arrivals: dict[tuple[str, str], list[str]] = defaultdict(list)
+        """For each type of event and what it is about, the `webhook-id` of each arrival."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def audit(self, agents: list[Agent]) -> dict[str, bool]:
+        expected = {
+            (event, one)
+            for agent in agents
+            for event, ids in zip(EVENTS, (agent.written, agent.forgotten, agent.jobs), strict=True)
+            for one in ids
+        }
+        with suppress(TimeoutError):
+            wait_until(lambda: expected <= set(self.arrivals), "the webhooks")
+        arrived = [self.arrivals[one] for one in expected & set(self.arrivals)]
+        print(
+            f"Webhook events: {len(expected):,} due, {len(arrived):,} arrived, "
+            f"{sum(len(ids) > 1 for ids in arrived)} more than once"
+        )
+        return {
+            "every webhook event arrived": len(arrived) == len(expected),
+            "an event that came again had the same id": all(len(set(ids)) == 1 for ids in arrived),
+        }
+
+
+class _Hook(BaseHTTPRequestHandler):
+    server: Receiver
+
+    def do_POST(self) -> None:
+        with suppress(OSError, ValueError):  # Its sender was killed.
+            event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.server.arrivals[event["type"], event["data"]["id"]].append(
+                self.headers["webhook-id"]
+            )
+            self.send_response(204)
+            self.end_headers()
+
+    def log_message(self, *arguments: object) -> None:
+        pass
+
+
+async def resume(prober: Agent) -> None:
+    """Until a write is taken, and a new job is done."""
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        await prober.write()
+        job = await prober.ingest(chunks=1)
+        while not await prober.is_completed(job):
+            await asyncio.sleep(0.4)
+
+
+async def run(
+    faults: Faults, agents: list[Agent], receiver: Receiver, options: argparse.Namespace
+) -> bool:
+    """Whether the service resumed after every fault."""
+    stop, started = asyncio.Event(), time.monotonic()
+    webhook = {"url": f"http://127.0.0.1:{receiver.server_port}", "events": EVENTS}
+    for agent in agents:
+        await agent.rest("POST", "/webhooks", webhook)
+    prober, *others = agents
+    async with asyncio.TaskGroup() as traffic:
+        for agent in others:
+            traffic.create_task(agent.work(stop, PAUSE_SECONDS))
+        try:
+            for kind in faults.plan(options.faults):
+                if time.monotonic() - started < 60 * options.minutes:
+                    await inflict(faults, kind, prober)
+            await asyncio.gather(*faults.starting.values())
+        except (TimeoutError, RuntimeError) as error:  # What was acknowledged is still checked.
+            print(f"Stopped: {error!r}")
+            return False
+        finally:
+            stop.set()
+    return True
+
+
+async def inflict(faults: Faults, kind: str, prober: Agent) -> None:
+    await asyncio.sleep(faults.choose.uniform(0, 0.5))
+    began = time.monotonic()
+    await faults.kinds[kind][1]()
+    await resume(prober)
+    await prober.traffic.caught_up()
+    faults.ended.append((kind, time.monotonic()))
+    waited, took = prober.traffic.longest_wait(began, inf), time.monotonic() - began
+    state = f"waited {waited:.1f} s of {took:.0f}, at load {os.getloadavg()[0]:.0f}"
+    print(f"{len(faults.ended):3}  {kind}: {state}", flush=True)
+
+
+def report(ended: list[tuple[str, float]], traffic: Traffic) -> None:
+    outages, since = defaultdict(list), 0.0
+    for kind, until in ended:
+        outages[kind].append(traffic.longest_wait(since, until))
+        since = until
+    print(f"\n{len(ended)} faults. The longest that a request waited in each, retries included:")
+    for kind, seconds in sorted(outages.items()):
+        print(
+            f"{len(seconds):3}  {kind}: median {median(seconds):.1f} s, most {max(seconds):.1f} s"
+        )
+    print(f"Answers by status, where 0 is none: {dict(sorted(traffic.statuses.items()))}")
 
 
 def all_workers_work(cluster: Cluster) -> bool:
     """One that never found Redis again would hide behind the other."""
     before = {name: cluster.metric(name, "teamlore_tasks_total") for name in WORKERS}
-    for _ in range(RECOVERY_SECONDS):
+    for _ in range(PATIENCE_SECONDS):
         if all(cluster.metric(name, "teamlore_tasks_total") > n for name, n in before.items()):
             return True
         time.sleep(1)
     return False
 
 
-def audit(cluster: Cluster, agents: list[Agent]) -> dict[str, bool]:
-    """Compare what was acknowledged with the tables themselves."""
-    with cluster.database() as database:
-        rows = database.execute("SELECT uuid::text, text, status FROM memory_engram").fetchall()
-        jobs = database.execute(
-            "SELECT d.uuid::text, j.status, j.attempts FROM ingest_job j "
-            "JOIN memory_document d ON d.id = j.document_id"
-        ).fetchall()
-        [(completions, unindexed)] = database.execute(
-            "SELECT (SELECT sum(epoch) FROM accounts_team), (SELECT count(*) FROM memory_engram e "
-            "WHERE status = 'active' "
-            "AND NOT EXISTS (SELECT FROM memory_embedding WHERE engram_id = e.id))"
-        )
-    stored, copies = set(rows), Counter(text for _, text, _ in rows)
-    expected = {
-        (one, text, "forgotten" if one in agent.forgotten else "active")
-        for agent in agents
-        for one, text in agent.written.items()
-    }
-    submitted = {job: facts for agent in agents for job, facts in agent.jobs.items()}
-    extracted = [fact for facts in submitted.values() for fact in facts]
-    lost, doubled = len(expected - stored), sum(copies[text] > 1 for _, text, _ in expected)
-    completed = {job for job, status, _ in jobs if status == "completed"}
-    once = sum(copies[fact] == 1 for fact in extracted)
-    print(f"Writes: {len(expected):,} acknowledged, {lost} lost, {doubled} doubled")
-    print(
-        f"Jobs: {len(submitted):,} acknowledged, {len(completed):,} completed, {completions:,} "
-        f"completions counted, {sum(tries > 1 for *_, tries in jobs)} taken up again after a fault"
-    )
-    print(f"Statements in those jobs: {len(extracted):,}, of which {once:,} are stored once")
-    return {
-        "every acknowledged write is there once": bool(expected) and not (lost or doubled),
-        "every memory is indexed": not unindexed,
-        "every job completed once": completed == set(submitted)
-        and completions == len(jobs) == len(submitted),
-        "every job's statements are there once": once == len(extracted),
-    }
-
-
-async def run(
-    cluster: Cluster, agents: list[Agent], faults: int, seed: int
-) -> dict[str, list[float]]:
-    choose, stop, recoveries = random.Random(seed), asyncio.Event(), defaultdict(list)
-    kinds = [list(TARGETS)[number % len(TARGETS)] for number in range(faults)]
-    choose.shuffle(kinds)
-    prober, *others = agents
-    async with asyncio.TaskGroup() as traffic:
-        for agent in others:
-            traffic.create_task(agent.work(stop))
-        for number, kind in enumerate(kinds, 1):
-            await asyncio.sleep(choose.uniform(0.5, 1.5))
-            name = choose.choice(TARGETS[kind])
-            recoveries[kind].append(await inflict(cluster, name, choose.uniform(0, 2), prober))
-            print(f"{number:3}  {name}: recovered in {recoveries[kind][-1]:.1f} s", flush=True)
-        stop.set()
-    return recoveries
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=50)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--minutes", type=float, default=inf, help="Begin no fault after this.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep-logs", type=Path, metavar="FILE")
+    add_arguments(parser)
     options = parser.parse_args()
-    with running_cluster(options.keep_logs) as cluster:
-        statuses: Counter[int] = Counter()
-        agents = [Agent(cluster, number, statuses) for number in range(1, TEAMS + 2)]
-        started = time.monotonic()
-        recoveries = asyncio.run(run(cluster, agents, options.faults, options.seed))
-        print(f"\n{options.faults} faults in {time.monotonic() - started:.0f} s")
-        caught_up = cluster.wait_until_idle(RECOVERY_SECONDS) and all_workers_work(cluster)
-        for kind, seconds in sorted(recoveries.items()):
-            print(
-                f"{kind}: killed {len(seconds)} times, recovered in a median of "
-                f"{median(seconds):.1f} s and at most {max(seconds):.1f} s"
-            )
-        print(f"Answers by status, where 0 is none: {dict(sorted(statuses.items()))}")
-        guarantees = audit(cluster, agents) | {
-            "the service recovered by itself": caught_up and not cluster.dead(),
-            "a request that failed got a 503 or no answer": set(statuses)
-            <= {200, 201, 202, 503, NO_ANSWER},
-        }
+    with running_cluster(options, Replicated) as cluster, Receiver() as receiver:
+        traffic, faults = Traffic(cluster.ports), Faults(cluster, random.Random(options.seed))
+        agents = [Agent(cluster, number, traffic) for number in range(1, TEAMS + 2)]
+        has_resumed = asyncio.run(run(faults, agents, receiver, options))
+        report(faults.ended, traffic)
+        caught_up = cluster.wait_until_idle(PATIENCE_SECONDS) and all_workers_work(cluster)
+        guarantees = audit(cluster, agents) | receiver.audit(agents)
+        guarantees["the service recovered by itself"] = (
+            has_resumed and caught_up and not cluster.dead()
+        )
+        is_honest = set(traffic.statuses) <= {200, 201, 202, 503, NO_ANSWER}
+        guarantees["a request that failed got a 503 or no answer"] = is_honest
+        receiver.shutdown()
     conclude(guarantees)
 
 

@@ -10,14 +10,21 @@ import re
 import time
 from collections import Counter, defaultdict
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.cluster import WEBS, WORKERS, Cluster, conclude, running_cluster
+from benchmarks.cluster import (
+    WEBS,
+    WORKERS,
+    Cluster,
+    Stores,
+    add_arguments,
+    conclude,
+    running_cluster,
+)
 from benchmarks.traffic import Answer, Client
 
 MIX = {"recall": 70, "remember": 22, "briefing": 7, "ingest": 1}
@@ -204,9 +211,9 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=300, help="Of steady load.")
     parser.add_argument("--phase-seconds", type=int, default=30, help="Of flood; half of overload.")
-    parser.add_argument("--keep-logs", type=Path, metavar="FILE")
+    add_arguments(parser)
     options = parser.parse_args()
-    with running_cluster(options.keep_logs) as cluster:
+    with running_cluster(options, Stores) as cluster:
         guarantees = asyncio.run(run(cluster, Teams(cluster, options.teams), options))
     conclude(guarantees)
 

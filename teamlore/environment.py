@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -81,8 +82,13 @@ class Environment:
         )
 
     def database(self, name: str, default: str) -> dict[str, Any]:
-        url = self.url(name, "postgresql", "postgres", default=default)
-        return self._read(name, url, lambda url: dict(dj_database_url.parse(url)), "a valid URL")
+        expected = "a well-formed URL that starts with postgresql://"
+        return self._read(name, default, _database, expected)
+
+    def database_url(self, name: str) -> str:
+        if url := self.text(name):
+            self.database(name, url)
+        return url
 
     def _read(self, name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
         try:
@@ -99,6 +105,24 @@ def origin(url: str) -> str:
     if parts.path or parts.query or parts.fragment or parts.username:
         raise ValueError(url)
     return parts.geturl()
+
+
+def _database(url: str) -> dict[str, Any]:
+    """As libpq does, it takes several hosts. Of those, only the primary will do."""
+    parts = re.fullmatch(r"(postgres(?:ql)?://(?:[^/?#]*@)?)([^/?#]*)(.*)", url, re.IGNORECASE)
+    if parts is None:
+        raise ValueError(url)
+    urls = [parts[1] + host + parts[3] for host in parts[2].split(",")]
+    if any(urlsplit(one).port == 0 for one in urls):
+        raise ValueError(url)
+    servers: list[dict[str, Any]] = [dict(dj_database_url.parse(one)) for one in urls]
+    if len(servers) == 1:
+        return servers[0]
+    return servers[0] | {
+        "HOST": ",".join(one["HOST"] for one in servers),
+        "PORT": ",".join(str(one["PORT"] or 5432) for one in servers),
+        "OPTIONS": {"target_session_attrs": "read-write", **servers[0].get("OPTIONS", {})},
+    }
 
 
 def _whole_number(text: str) -> int:

@@ -12,6 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from accounts.tenancy import refuse_privileged_role
 from memory.text.encoding import get_encoder
+from teamlore.postgres import patience
 from teamlore.settings.service import env
 
 SHORTEST_SECRET_KEY = 32
@@ -62,7 +63,9 @@ def direct_connection() -> Iterator[psycopg.Connection]:
     """Without the pool, which would hide the reason for a failure behind a time-out."""
     with connection.wrap_database_errors:
         try:
-            database = psycopg.connect(**connection.get_connection_params(), autocommit=True)
+            database = patience.Connection.connect(
+                **connection.get_connection_params(), autocommit=True
+            )
         except (psycopg.ProgrammingError, TypeError):
             raise ImproperlyConfigured("DATABASE_URL has an option that is not valid.") from None
         with closing(database):

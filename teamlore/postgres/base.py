@@ -44,15 +44,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
         connection = self._wait_for_connection(conn_params)
-        if (pool := self.pool) and _has_news(connection):
-            try:
-                ConnectionPool.check_connection(connection)
-            except psycopg.OperationalError:
-                # After a restart all are dead. The pool's own check would find that out one
-                # connection at a time, with pauses that add up to a request's whole time-out.
-                pool.putconn(connection)
-                pool.drain()
-                connection = self._wait_for_connection(conn_params)
+        if (pool := self.pool) and not _is_alive(connection):
+            # After a restart or a failover all are dead. The pool's own check would find that out
+            # one connection at a time, with pauses that add up to a request's whole time-out.
+            pool.putconn(connection)
+            pool.drain()
+            connection = self._wait_for_connection(conn_params)
         return connection
 
     def init_connection_state(self) -> None:
@@ -82,6 +79,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
             commits.count += cursor.fetchone()[0]
         else:
             super()._commit()  # type: ignore[misc]
+
+
+def _is_alive(connection: psycopg.Connection) -> bool:
+    if isinstance(connection, patience.Connection) and connection.is_left_behind:
+        return False
+    try:
+        if _has_news(connection):
+            ConnectionPool.check_connection(connection)
+    except psycopg.OperationalError:
+        return False
+    return True
 
 
 def _has_news(connection: psycopg.Connection) -> bool:

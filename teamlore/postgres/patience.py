@@ -7,13 +7,15 @@ Whoever has waited for a second has it asked, on a new connection, whether it st
 import threading
 import time
 from collections.abc import Generator
+from functools import partial
 from math import inf
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import psycopg
 from django.db import connection
 
 from accounts.base import deadlines
+from teamlore.postgres import primary
 
 T = TypeVar("T")
 
@@ -61,6 +63,19 @@ class Silence(psycopg.OperationalError):
 class Connection(psycopg.Connection[Any]):
     """Waits for an answer only until the statement's deadline, and while the server has a pulse."""
 
+    _address: primary.Address | None = None
+
+    @classmethod
+    def connect(cls, conninfo: str = "", **parameters: Any) -> Self:
+        made, address = primary.find(partial(super().connect, conninfo), parameters)
+        made._address = address
+        return made
+
+    @property
+    def is_left_behind(self) -> bool:
+        """Another server has become the primary."""
+        return self._address not in (None, primary.known)
+
     def wait(self, gen: Generator[Any, Any, T], *args: Any, **kwargs: Any) -> T:
         try:
             return super().wait(self._watched(gen), *args, **kwargs)
@@ -69,7 +84,7 @@ class Connection(psycopg.Connection[Any]):
             raise
 
     def has_waited_enough(self, seconds: float) -> bool:
-        if seconds > deadlines.statement_seconds() + GRACE_SECONDS:
+        if self.is_left_behind or seconds > deadlines.statement_seconds() + GRACE_SECONDS:
             return True
         if deadlines.is_long_work.get():  # Hours of work are not given up for one slow moment.
             return False

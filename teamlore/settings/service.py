@@ -50,7 +50,7 @@ _pool = {
     "reconnect_failed": lambda pool: pool.check(),
 }
 PREPARED_STATEMENTS = env.choice("TEAMLORE_PREPARED_STATEMENTS", "auto", "on", "off")
-BACKUP_DATABASE_URL = env.url("TEAMLORE_BACKUP_DATABASE_URL", "postgresql", "postgres")
+BACKUP_DATABASE_URL = env.database_url("TEAMLORE_BACKUP_DATABASE_URL")
 DATABASES = {
     "default": _database
     | {
@@ -102,6 +102,7 @@ CELERY_BEAT_SCHEDULE = {
         "memory.tasks.write_weekly_mail": 600,
         "accounts.tasks.prune_credentials": 3600,
         "memory.tasks.apply_embedding_model": 10,
+        "memory.tasks.tend_vector_index": 3600,
     }.items()
 }
 

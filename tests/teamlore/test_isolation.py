@@ -40,13 +40,21 @@ class About(Caller):
 
 
 @pytest.fixture(
-    params=["another team", "a private namespace", "a limited key", "a subject", "another subject"]
+    params=[
+        "another team",
+        "a private namespace",
+        "a private project",
+        "a limited key",
+        "a subject",
+        "another subject",
+    ]
 )
 def scene(request, team, outsider):
     """Who holds the secret and where, and who goes looking for it."""
     holder, namespace, snooper = {
         "another team": lambda: (outsider, "hidden-place", team.owner),
         "a private namespace": lambda: (team.member(), "@me", team.owner),
+        "a private project": lambda: (team.member(), "@me/hidden-place", team.owner),
         "a subject": lambda: (team.service(subject="hidden-user"), "default", team.owner),
         "another subject": lambda: (
             team.service(subject="hidden-user"),
@@ -80,6 +88,7 @@ def requests_by_route(concept_id):
             for extra in [{}, {"include_archived": True}, {"as_of": "2100-01-01"}]
         ],
         "briefing": [("POST", {"task": "Project Heron", "mode": "full", **everything})],
+        "hints": [("POST", {"prompt": SECRET_FACT, **everything})],
         "sources/search": [("POST", {"query": "Project Heron scheduler", **everything})],
         "ingest": [("POST", {"text": "We decided that Project Heron needs a budget."})],
         "status": [("GET", None)],
