@@ -1,26 +1,23 @@
-"""Recall and write speed over HTTP, beside the encoder alone and beside mem0.
+"""Recall and write speed over HTTP, beside mem0, and what a memory and a process take.
 
-python -m benchmarks.recall_speed LOCOMO [--mem0-python PATH] [--plot FILE]
+python -m benchmarks.recall_speed LOCOMO [--mem0-python PATH]
 """
 
 import argparse
 import json
-import random
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
-from benchmarks import corpora, pages, plots, synthetic
-from benchmarks.service import Api, Service, running_copy, running_service
+from benchmarks import corpora, synthetic
+from benchmarks.service import Api, Service, running_service
 
 Timer = Callable[[str, str, Sequence[str]], list[float]]
 QUERIES = 400
@@ -134,60 +131,6 @@ def _recall(api: Api, query: str) -> object:
     return api.post("/recall", query=query)
 
 
-def top_ten(api: Api, queries: Sequence[str]) -> list[list[tuple[str, float]]]:
-    answers = (api.post("/recall", query=query, min_score=0)["results"] for query in queries)
-    return [[(one["id"], one["score"]) for one in answer] for answer in answers]
-
-
-def share_of_exact(api: Api, queries: Sequence[str]) -> float:
-    """Against the same ranking with every vector scanned and every posting read."""
-    from accounts.authentication import authenticate
-    from memory.recall import RecallRequest, recall
-    from memory.search import keywords, vectors
-
-    principal, shares = authenticate(f"Bearer {api.key}"), []
-    with (
-        mock.patch.object(vectors, "EXACT_UP_TO", 10**9),
-        mock.patch.multiple(keywords, POSTINGS_PER_TERM=10**9, POSTINGS_PER_QUERY=10**9),
-    ):
-        for query, served in zip(queries, top_ten(api, queries), strict=True):
-            exact = recall(principal, RecallRequest(query=query, min_score=0)).results
-            shares.append(np.mean([str(one.id) in dict(served) for one in exact]))
-    return float(np.mean(shares))
-
-
-def at_scale(
-    service: Service, sources: list[corpora.Corpus], sizes: Sequence[int]
-) -> dict[str, float]:
-    """Before each growth the whole service is copied, so that every size has one of its own."""
-    from benchmarks import seeding
-
-    queries = sorted({one.query for corpus in sources for one in corpus.questions})
-    random.Random(1).shuffle(queries)
-    small, large = service.new_team(), service.new_team()
-    small.remember_all(corpora.team().memories)
-    supply, apis = synthetic.memories(sources, max(sizes), seed=1), {}
-    with ExitStack() as copies:
-        for stored, size in pairwise([0, *sizes]):
-            service.settle()
-            port = copies.enter_context(running_copy()).port
-            apis[f"{stored or 150:,}"] = Api(port, large.key if stored else small.key)
-            with seeding.graph_built_afterwards():
-                seeding.seed(large, islice(supply, size - stored))
-            service.settle()
-            print(
-                f"{size:,}: {share_of_exact(large, queries[:150]):.3f} of an exact scan's top 10",
-                flush=True,
-            )
-        medians = in_turns(
-            apis | {f"{sizes[-1]:,}": large, f"150 beside {sizes[-1]:,}": small}, queries
-        )
-        same = top_ten(small, queries[:100]) == top_ten(apis["150"], queries[:100])
-    print(f"The small team has the same results beside the large one: {same}")
-    pages.compare({"150": small, f"{sizes[-1]:,}": large})
-    return medians
-
-
 def storage(service: Service, sources: list[corpora.Corpus], count: int = 2000) -> None:
     """Through the API and with the concept graph, so that every table and index is counted."""
     from accounts.base import sql
@@ -203,19 +146,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--mem0-python", type=Path, help="A Python that has mem0 installed.")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000])
-    parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     sources = [*corpora.locomo(arguments.locomo), corpora.team()]
     with running_service() as service:
-        peers = against_mem0(service, sources[0], arguments.mem0_python)
-        if not arguments.sizes:
-            return
+        against_mem0(service, sources[0], arguments.mem0_python)
         storage(service, sources)
-        scale = at_scale(service, sources, arguments.sizes)
-        print(f"Web process: {service.megabytes('serve'):.0f} MB")
-    if arguments.plot:
-        plots.latency(peers, scale, arguments.plot)
+        for command in ("serve", "worker", "beat"):
+            print(f"The largest process of {command}: {service.megabytes(command):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -121,24 +121,19 @@ def running_service() -> Iterator[Service]:
         yield service
 
 
-@contextmanager
-def running_copy() -> Iterator[Service]:
-    """A second service with the data as it is now, so that two states can be timed in turns."""
+def copy_data(directory: DataDirectory) -> None:
+    """For a second service with the data as it is now, so that two states can be timed in turns."""
     from django.conf import settings
 
     original = settings.DATA_DIR
-    with _temporary_directory() as directory:
-        directory.programs.symlink_to(original.programs)
-        directory.models.symlink_to(original.models)
-        source = ["--host", original.sockets, "--username", "postgres", "--checkpoint", "fast"]
-        subprocess.run(
-            [original.programs / "bin/pg_basebackup", *source, "-D", directory.cluster], check=True
-        )
-        owner = original.cluster.stat()
-        for path in [directory.cluster, *directory.cluster.rglob("*")]:
-            os.chown(path, owner.st_uid, owner.st_gid)
-        with up(directory) as service:
-            yield service
+    source = ["--host", original.sockets, "--username", "postgres", "--checkpoint", "fast"]
+    subprocess.run(
+        [original.programs / "bin/pg_basebackup", *source, "-D", directory.cluster], check=True
+    )
+    directory.path.chmod(0o755)
+    owner = original.cluster.stat()
+    for path in [directory.cluster, *directory.cluster.rglob("*")]:
+        os.chown(path, owner.st_uid, owner.st_gid)
 
 
 @contextmanager

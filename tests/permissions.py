@@ -35,6 +35,7 @@ ROUTES = {
     "POST review": (ADMIN, {"action": "approve", "ids": ["{memory}"]}),
     "POST review/resolve": (ADMIN, {"resolutions": [{"keep": "{memory}", "retire": "{rival}"}]}),
     "POST recall": (READ, {"query": "x"}),
+    "POST hints": (READ, {"prompt": "x"}),
     "POST briefing": (READ,),
     "POST sources/search": (READ, {"query": "x"}),
     "GET status": (READ,),

@@ -2,14 +2,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-import numpy as np
-from django.contrib.postgres.aggregates import ArrayAgg
 from django.utils import timezone
 from django.utils.text import slugify
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from accounts import audit
+from accounts.base.batches import Ids, ids_of, in_batches
 from accounts.base.errors import Invalid
 from accounts.base.inputs import Input
 from accounts.models import Team
@@ -75,18 +73,16 @@ def _layout(request: ExportRequest, reach: Reach) -> Layout:
     return lines.layout(reach)
 
 
-def _ids(section: Section, reach: Reach) -> NDArray[np.int64]:
-    ids = section.rows(reach).aggregate(ids=ArrayAgg("id", order_by=section.order))["ids"]
-    return np.array(ids or [], dtype=np.int64)
+def _ids(section: Section, reach: Reach) -> Ids:
+    return ids_of(section.rows(reach).order_by(*section.order))
 
 
 def _parts(
-    result: Export, layout: Layout, listed: list[tuple[Section, NDArray[np.int64]]], first: Reach
+    result: Export, layout: Layout, listed: list[tuple[Section, Ids]], first: Reach
 ) -> Iterator[bytes]:
     yield layout.opening.encode()
     for section, ids in listed:
-        for start in range(0, len(ids), section.page):
-            page = ids[start : start + section.page].tolist()
+        for page in in_batches(ids, section.page):
             with enter_team(first.principal.team_id):
                 reach = Reach(first.principal, first.name, subjects=first.subjects)
                 rows = section.rows(reach).in_bulk(page)

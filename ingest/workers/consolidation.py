@@ -10,6 +10,7 @@ from functools import partial
 from django.db.models import F, QuerySet
 
 from accounts import setbacks
+from accounts.base.batches import ids_of, in_batches
 from accounts.base.errors import QuotaFull
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -44,11 +45,11 @@ def waiting(team_id: int, namespace_ids: Sequence[int]) -> QuerySet[Strength]:
 def run(team_id: int, namespace_ids: Sequence[int]) -> Done:
     """In the order of writing, so that the outcome does not depend on when runs happen."""
     with enter_team(team_id):
-        ids = list(waiting(team_id, namespace_ids).values_list("engram_id", flat=True))
+        ids = ids_of(waiting(team_id, namespace_ids))
     done: Done = defaultdict(Counter)
     rows = setbacks.Rows("consolidation", team_id)
-    for start in range(0, len(ids), BATCH):
-        for found in rows.each(ids[start : start + BATCH], partial(_examine_all, team_id)):
+    for batch in in_batches(ids, BATCH):
+        for found in rows.each(batch, partial(_examine_all, team_id)):
             for namespace_id, counts in found:
                 done[namespace_id] += counts
     return done

@@ -11,28 +11,22 @@ from django.db.models import Exists, OuterRef
 
 from accounts import setbacks
 from accounts.base import sql
+from accounts.base.batches import ids_of, in_batches
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access, strength
 from memory.changes.history import FADED, Change
 from memory.lifecycle.runs import Done
-from memory.models import Engram, Flag, Status
+from memory.models import LIVE, Engram, Flag, Status
 from memory.strength import curve
 
 BATCH = 5000
 
-_IN_NAMESPACES = "team_id = %(team)s AND namespace_id = ANY(%(namespaces)s::bigint[])"
-_NOTE_DAYS_OF_WRITING = f"""
+_NOTE_DAYS_OF_WRITING = """
     INSERT INTO memory_activeday (team_id, namespace_id, day)
     SELECT DISTINCT team_id, namespace_id, unnest(ARRAY[learned_at::date, recorded_at::date])
-    FROM memory_engram WHERE {_IN_NAMESPACES}
+    FROM memory_engram WHERE team_id = %(team)s AND namespace_id = ANY(%(namespaces)s::bigint[])
     ON CONFLICT DO NOTHING
-"""
-_LIVE_IDS = f"""
-    SELECT ARRAY(
-        SELECT id FROM memory_engram WHERE {_IN_NAMESPACES} AND status IN ('active', 'pending')
-        ORDER BY namespace_id, id
-    )
 """
 _WEAK = f"""
     SELECT s.engram_id FROM unnest(%s::bigint[]) wanted(id),
@@ -45,11 +39,14 @@ def run(team_id: int, namespace_ids: Sequence[int]) -> Done:
     place = {"team": team_id, "namespaces": sql.array(namespace_ids)}
     with enter_team(team_id):
         sql.execute(_NOTE_DAYS_OF_WRITING, place)
-        [(ids,)] = sql.fetch(_LIVE_IDS, place)
+        live = Engram.objects.filter(
+            sql.among("namespace_id", namespace_ids), team_id=team_id, status__in=LIVE
+        )
+        ids = ids_of(live.order_by("namespace_id", "id"))
     done: Done = defaultdict(Counter)
     rows = setbacks.Rows("decay", team_id)
-    for start in range(0, len(ids), BATCH):
-        rows.each(ids[start : start + BATCH], partial(_age, team_id, done))
+    for batch in in_batches(ids, BATCH):
+        rows.each(batch, partial(_age, team_id, done))
     return done
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts import idempotency, members, setbacks
 from accounts.base import sql
+from accounts.base.batches import ids_of, in_batches
 from accounts.models import AuditEntry, Membership, StoredReply, Team, TenantModel
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
@@ -167,6 +168,6 @@ def _purge(namespace: Namespace, engrams: QuerySet[Engram], *, may_return: bool 
         return len(batch)
 
     with enter_team(namespace.team_id):
-        ids = list(engrams.order_by("id").values_list("id", flat=True))
+        ids = ids_of(engrams.order_by("id"))
     rows = setbacks.Rows("purging", namespace.team_id)
-    return sum(sum(rows.each(ids[at : at + BATCH], purge)) for at in range(0, len(ids), BATCH))
+    return sum(sum(rows.each(batch, purge)) for batch in in_batches(ids, BATCH))

@@ -19,6 +19,7 @@ from memory.reading.records import Memory
 from memory.recall import past, sections, standing
 from memory.recall.filters import Filters
 from memory.recall.probe import Encodings
+from memory.recall.query import parse
 from memory.recall.ranking import LISTED, Asking, Ranked, favour, rank
 from memory.recall.scoring import RELEVANT
 from memory.recall.workplace import Workplace
@@ -176,7 +177,9 @@ def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage
     documents = documents.alias(dated=Coalesce("occurred_at", "created_at"))
     documents = documents.filter(**{name: value for name, value in filters.items() if value})
     limit = min(request.limit, MAX_SOURCES)
-    return searching.best_passages(documents, request.query, limit, request.min_score)
+    periods = (query.period for query in parse(request.query, request.as_of or timezone.now()))
+    period = next(((one.start, one.end) for one in periods if one), None)
+    return searching.best_passages(documents, request.query, limit, request.min_score, period)
 
 
 def _excerpt(text: str, part: int) -> str | None:

@@ -1,7 +1,6 @@
 """Stage 2: gather the passages worth scoring, by keyword, by vector and by their neighbours."""
 
 from collections.abc import Iterable
-from datetime import timedelta
 from typing import NamedTuple
 
 from accounts.base import sql
@@ -10,6 +9,7 @@ from memory.models import Engram
 from memory.recall.probe import Probe
 from memory.search import keywords, passages, vectors
 from memory.search.scope import Scope
+from memory.sources.ranking import TOLD_WITHIN
 from memory.text.encoding import get_encoder
 from memory.text.terms import term_id, terms
 
@@ -19,8 +19,6 @@ BY_HINT = 10
 MAX_SAME = 100
 PHRASE_POOL = 300
 TURNS_AROUND = 2
-TOLD_WITHIN = timedelta(days=7)
-"""People tell of a thing in the days after it happened."""
 
 Key = tuple[int, int]
 

@@ -143,7 +143,7 @@ def test_an_outage_is_no_ones_fault(team):
 
 def test_a_failing_stage_of_the_hourly_run_skips_no_other(team, owner, monkeypatch):
     owner.remember(FACTS[0])
-    monkeypatch.setattr(decay, "_LIVE_IDS", "SELECT 1 / 0")
+    monkeypatch.setattr(decay, "_NOTE_DAYS_OF_WRITING", "SELECT 1 / 0")
     with pytest.raises(CommandError, match="teamlore setbacks"):
         call_command("maintain", team.model.slug, stdout=StringIO())
     ran = [run["task"] for run in owner.get("/maintenance")["results"]]

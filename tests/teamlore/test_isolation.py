@@ -177,7 +177,10 @@ def test_its_ids_are_answered_like_ids_that_do_not_exist(scene):
         for method in pattern.callback.view_class().allowed_methods:
             if method not in ("OPTIONS", "HEAD"):
                 body = {"signal": "wrong"} if route.endswith("feedback") else None
-                assert snooper.request(method, f"/{path}", body).status_code == 404, (method, route)
+                status = snooper.request(method, f"/{path}", body).status_code
+                # A limited key may manage no webhook, and is told so before any id is looked up.
+                is_barred = route.startswith("webhooks") and snooper.principal.allowed_namespaces
+                assert status == (403 if is_barred else 404), (method, route)
     secret = secret_ids["memories"]
     for route, body in requests_naming(secret, snooper.remember(OWN_FACT)["id"]).items():
         assert snooper.request("POST", f"/{route}", body).status_code == 404, route

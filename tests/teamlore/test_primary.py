@@ -7,6 +7,7 @@ import psycopg
 import pytest
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.db.backends.signals import connection_created
 from django.db.utils import ConnectionHandler
 
 from benchmarks.proxy import Proxy
@@ -56,11 +57,12 @@ def test_a_primary_that_hangs_is_given_up_once_another_is_found(servers):
         assert later.info.port == new.port
 
 
-def test_the_pool_hands_out_no_connection_to_a_former_primary(servers):
+def test_the_pool_hands_out_no_connection_to_a_former_primary(servers, monkeypatch):
     old, new = servers
     where = {"HOST": "127.0.0.1,127.0.0.1", "PORT": f"{old.port},{new.port}"}
     given = settings.DATABASES["default"] | where
     pooled = ConnectionHandler({"default": given, "pair": given})["pair"]
+    monkeypatch.setattr(connection_created, "receivers", [])  # They look for it by its alias.
     ports = []
     for _ in range(2):
         pooled.ensure_connection()

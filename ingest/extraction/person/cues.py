@@ -77,7 +77,7 @@ PREFERS = _pattern(
 DESCRIBES = _pattern(
     r"""\b(?:i|we)(?:'m|'re| am| are)\b|\b(?:my|our) (?:\w+ ){1,3}(?:is|are)\b|\bname's\b|^as an?[ ]
     |\b(?:i|we)(?:'ve)? (?:\S+ ){0,2}(?:have|got|live|work|moved|speak|own|use|eat|drink|study|teach
-    |play|drive|smoke|take|wear|quit)\b"""
+    |play|drive|smoke|take|wear|quit|grow|keep(?! \w+ing))\b"""
 )
 # About this conversation or this moment, and not about the person.
 PASSING = _pattern(

@@ -111,8 +111,8 @@ def test_a_preference_that_changes_and_changes_back_is_recalled_newest_first(own
 
 
 def test_an_llms_fact_stands_only_on_the_persons_own_words(owner, settings):
-    said = ("We met in Porto. I married her there, at the Wombat chapel.", "I live in Oslo.")
-    evidence = "I married her there, at the Wombat chapel."
+    said = ("We met in Porto. I married her there, at the Numbat chapel.", "I live in Oslo.")
+    evidence = "I married her there, at the Numbat chapel."
     facts = [
         {"text": "Married in Porto.", "evidence": evidence, "kind": "fact"},
         {"text": "Lives in Oslo.", "evidence": said[1], "kind": "fact"},
@@ -126,4 +126,4 @@ def test_an_llms_fact_stands_only_on_the_persons_own_words(owner, settings):
     assert (memory["text"], memory["metadata"]) == (facts[0]["text"], {"evidence": evidence})
     assert "2024-03-05" in llm.requests[0].body["messages"][0]["content"]
     owner.ok("POST", f"/memories/{memory['id']}/purge", subject="ana")
-    assert "Wombat chapel" not in database_dump()
+    assert "Numbat chapel" not in database_dump()

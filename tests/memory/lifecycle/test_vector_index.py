@@ -48,6 +48,7 @@ def options(database):
     ],
 )
 def test_only_an_affected_version_is_guarded_and_warned_of(database, monkeypatch, version, guards):
+    database.execute("ALTER TABLE memory_embedding RESET (parallel_workers, vacuum_index_cleanup)")
     before = options(database)
     for running in ((0, 8, 0), version):
         monkeypatch.setattr(vector_index, "version", lambda running=running: running)

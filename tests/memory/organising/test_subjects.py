@@ -106,18 +106,18 @@ def test_a_bound_key_writes_to_its_subject_and_only_reads_what_is_shared(team):
 
 
 def test_erasing_leaves_nothing_and_no_job_brings_anything_back(team, owner, monkeypatch):
-    who, lesson = "ana-8841", "We decided that Wombat Lodge is closed because the roof leaks."
+    who, lesson = "ana-8841", "We decided that Pangolin Lodge is closed because the roof leaks."
     shared, other = owner.remember(SHARED), owner.remember(ALLERGY, subject="bo")
-    body, retry = {"text": "I keep a wombat.", "subject": who}, {"Idempotency-Key": "1"}
+    body, retry = {"text": "I keep a pangolin.", "subject": who}, {"Idempotency-Key": "1"}
     memory = owner.ok("POST", "/memories", body, headers=retry)
-    owner.ok("PATCH", f"/memories/{memory['id']}", {"text": "I keep two wombats."}, subject=who)
-    owner.ingest(lesson, subject=who, session="wombat chat", namespace="other")
-    owner.recall("can my wombat have peanuts on a flight", subject=who, min_score=0)
+    owner.ok("PATCH", f"/memories/{memory['id']}", {"text": "I keep two pangolins."}, subject=who)
+    owner.ingest(lesson, subject=who, session="pangolin chat", namespace="other")
+    owner.recall("can my pangolin have peanuts on a flight", subject=who, min_score=0)
     owner.ok("POST", f"/memories/{shared['id']}/feedback", {"signal": "helpful"}, subject=who)
     exported = owner.request("GET", f"/subjects/{who}/export").content
     owner.ok("POST", "/import", content=exported, dry_run=True, namespace="tried")
     work()
-    owner.post("/ingest", text=long_text(2, "wombat"), subject=who)
+    owner.post("/ingest", text=long_text(2, "pangolin"), subject=who)
     running.run_next_step()
     owner.ok("POST", "/import", content=exported)
     work_out = steps.work_out
@@ -132,7 +132,7 @@ def test_erasing_leaves_nothing_and_no_job_brings_anything_back(team, owner, mon
     team.maintain()
     assert owner.request("POST", "/memories", body, headers=retry).status_code == 410
     dump = database_dump().lower()
-    assert [word for word in ("wombat", who) if word in dump] == []
+    assert [word for word in ("pangolin", who) if word in dump] == []
     assert ids(owner.memories(subject="bo")) == ids([other, shared])
 
 

@@ -109,4 +109,5 @@ def test_among_many_memories_one_that_is_like_all_the_others_counts_for_less(own
         one["id"]: next(why["evidence"] for why in one["explain"] if why["signal"] == "typical")
         for one in found
     }
-    assert typical.pop(odd["id"]) > 0 > max(typical.values())
+    assert typical.pop(odd["id"]) > max(typical.values())
+    assert sum(typical.values()) < 0

@@ -2,12 +2,15 @@
 
 import html
 
+import pytest
 from playwright.sync_api import expect
 
 from memory.models import Chunk, Document
 from tests.people import Person, hidden_fields
 from tests.support import texts, work
 from tests.transfer import imported
+
+pytestmark = pytest.mark.usefixtures("blocking_calls_allowed")
 
 
 def test_keeping_both_does_not_approve_a_rival_that_was_edited_meanwhile(window, person, owner):
@@ -52,12 +55,12 @@ def test_a_member_is_offered_only_their_own_jobs(team, owner):
     others, own = (one.post("/ingest", text=f"By {one.key[:6]}.") for one in (owner, member))
     person = Person(team, member)
 
-    pages = person.see("jobs") + person.see("job", done["id"]) + person.see("job", preview["id"])
+    pages = person.see("jobs") + person.see("job", done["id"])
 
     assert person.url("cancel_job", own["id"]) in pages
     assert person.url("cancel_job", others["id"]) not in pages
     assert person.url("undo_import", done["id"]) not in pages
-    assert "Import the file" not in pages
+    assert preview["id"] not in pages
     owner.post(f"/jobs/{own['id']}/cancel")
     assert "once an admin approves" in person.do("retry_job", own["id"])
 

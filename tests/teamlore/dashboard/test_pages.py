@@ -75,9 +75,9 @@ def test_every_page_has_a_strict_policy_and_is_not_cached(team, person):
 
 
 def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(team, owner, person, monkeypatch):
-    browser, prepared, cursor = Client(SERVER_NAME="localhost"), [], sql._cursor
+    browser, prepared, cursor = Client(SERVER_NAME="localhost"), [], sql._kept_cursor
     browser.force_login(person.user)
-    monkeypatch.setattr(sql, "_cursor", lambda: prepared.append(1) or cursor())
+    monkeypatch.setattr(sql, "_kept_cursor", lambda *given: prepared.append(1) or cursor(*given))
 
     def add(number):
         member = team.member()

@@ -164,7 +164,9 @@ def test_a_page_from_mem0s_typescript_client_is_mapped_and_said_to_be_partial(ow
     assert (replaced["superseded_by"], new["occurred_at"]) == (new["id"], ana["createdAt"])
     assert "only a part" in job["notes"][0]
     pages = [{"next": "2", "results": results[:1]}, {"next": None, "results": results[1:]}]
-    assert (entries(pages)[1], len(entries(pages[:1])[1])) == ([], 1)
+    [about_users], [partial, also_about_users] = entries(pages)[1], entries(pages[:1])[1]
+    assert "only a part" in partial
+    assert all("subjects=true" in note for note in (about_users, also_about_users))
 
 
 @pytest.mark.parametrize(
