@@ -11,6 +11,7 @@ from accounts import setbacks
 from accounts.models import Team
 from ingest.importing import erasure
 from ingest.workers import consolidation, indexing
+from memory.erasure.teams import remove_team
 from memory.lifecycle import decay, generality, runs, upkeep
 from memory.search import reembedding
 from memory.strength import uses
@@ -51,7 +52,7 @@ def maintain(team_id: int) -> None:
         attempt(task, lambda: runs.record(team_id, task, work()))
 
     if not Team.objects.filter(id=team_id, deleted_at=None).exists():
-        attempt("removal", partial(upkeep.remove_team, team_id))
+        attempt("removal", partial(remove_team, team_id))
         return
     run("strengthening", partial(uses.apply, team_id))
     for task, work in _IN_NAMESPACES.items():

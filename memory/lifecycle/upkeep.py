@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.apps import apps
 from django.db.models import F, Q, QuerySet, Value
 from django.utils import timezone
 
 from accounts import idempotency, members, setbacks
-from accounts.base import sql
 from accounts.base.batches import ids_of, in_batches
-from accounts.models import AuditEntry, Membership, StoredReply, Team, TenantModel
+from accounts.models import AuditEntry, Membership, StoredReply
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
@@ -94,19 +92,6 @@ def tidy_team(team_id: int) -> None:
     for namespace_id in by_id:
         rows.each([namespace_id], lambda ids: _remove_namespace(by_id[ids[0]]))
     quota.recount(team_id)
-
-
-def remove_team(team_id: int) -> None:
-    with enter_team(team_id):
-        namespaces = list(Namespace.objects.all())
-    for namespace in namespaces:
-        _remove_namespace(namespace)
-    with enter_team(team_id):
-        # Every tenant table, so that one added later is not missed.
-        for model in apps.get_models():
-            if issubclass(model, TenantModel):
-                sql.execute(f"DELETE FROM {model._meta.db_table} WHERE team_id = %s", [team_id])
-        Team.objects.filter(id=team_id).delete()
 
 
 def _left_behind(team_id: int, cutoff: datetime) -> list[Namespace]:

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Team, TenantModel
 from ingest.workers import maintenance
+from memory.erasure import teams
 from memory.models import Session
 from tests.support import database_dump, fields_at_fault, ids, process, texts, wait_for, work
 
@@ -74,10 +75,14 @@ def test_a_deleted_namespace_is_hidden_then_restorable_then_removed(team, clock)
     assert "gecko-5512" not in database_dump()
 
 
-def test_only_an_owner_deletes_the_team_and_then_nothing_of_it_is_left(team, outsider):
+def test_only_an_owner_deletes_the_team_and_then_nothing_of_it_is_left(team, outsider, monkeypatch):
+    monkeypatch.setattr(teams, "BATCH", 3)
     owner, kept = team.owner, outsider.remember("Not theirs to delete.")
     owner.feedback(owner.remember("Alpha requires Kafka.", session="s"), "helpful")
     owner.ingest("We decided that Beta requires Redis.")
+    replaced = owner.remember("The pool size is 1.")
+    for size in range(2, 7):
+        replaced = owner.remember(f"The pool size is {size}.", supersedes=[replaced["id"]])
     owner.post("/ingest", text="Still queued.")
     owner.recall("kafka")
     team.maintain()

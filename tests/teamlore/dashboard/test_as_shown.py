@@ -51,16 +51,15 @@ def test_a_keys_expiry_and_the_teams_name_are_not_overwritten_unseen(team, perso
 
 def test_a_member_is_offered_only_their_own_jobs(team, owner):
     member = team.member()
-    done, preview = imported(owner, "- Use tabs."), imported(owner, "- Use it.", dry_run="true")
+    done = imported(owner, "- Use tabs.")
     others, own = (one.post("/ingest", text=f"By {one.key[:6]}.") for one in (owner, member))
     person = Person(team, member)
 
-    pages = person.see("jobs") + person.see("job", done["id"])
+    pages = person.see("jobs") + person.see("job", others["id"])
 
     assert person.url("cancel_job", own["id"]) in pages
     assert person.url("cancel_job", others["id"]) not in pages
-    assert person.url("undo_import", done["id"]) not in pages
-    assert preview["id"] not in pages
+    assert done["id"] not in pages
     owner.post(f"/jobs/{own['id']}/cancel")
     assert "once an admin approves" in person.do("retry_job", own["id"])
 
