@@ -16,7 +16,7 @@ from django.conf import settings
 from accounts.authentication import authenticate
 from benchmarks.service import Api
 from memory.models import Engram, Event
-from memory.search import bm25, reembedding, statistics, vectors
+from memory.search import bm25, reembedding, reindexing, statistics, vectors
 from memory.search.passages import Passage
 from memory.text.encoding import get_encoder
 from teamlore.local.servers import connect_as_superuser
@@ -94,7 +94,8 @@ class Seeder:
 
     def add(self, apis: Sequence[Api], each: int) -> None:
         teams = [self._team_of(api) for api in apis]
-        while reembedding.teams_behind().exists():  # It would run into the lock.
+        # The worker's first look at a team would run into the lock.
+        while reembedding.teams_behind().exists() or reindexing.teams_behind().exists():
             time.sleep(0.5)
         numbers = {"draws": statistics.DRAWS, "texts": self._texts, "start": self._made}
         self._made += each * len(teams)
