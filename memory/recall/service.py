@@ -176,7 +176,8 @@ def _sources(principal: Principal, request: RecallRequest) -> list[SourcePassage
     documents = with_metadata(documents, request.metadata)
     documents = documents.alias(dated=Coalesce("occurred_at", "created_at"))
     documents = documents.filter(**{name: value for name, value in filters.items() if value})
-    limit = min(request.limit, MAX_SOURCES)
+    # A subject's passages are a few turns each, and hold most of what it has said.
+    limit = request.limit if principal.subject else min(request.limit, MAX_SOURCES)
     periods = (query.period for query in parse(request.query, request.as_of or timezone.now()))
     period = next(((one.start, one.end) for one in periods if one), None)
     return searching.best_passages(documents, request.query, limit, request.min_score, period)

@@ -90,6 +90,7 @@ def list_inbox(principal: Principal, listing: InboxListing) -> InboxPage:
 
 
 def count_waiting(principal: Principal, *, up_to: int) -> int:
+    """Programs of 0.1 call this. The dashboard counts the agenda's items."""
     with enter_team(principal.team_id):
         return len(_waiting(principal, InboxListing(), up_to)[0])
 

@@ -97,26 +97,6 @@ class Scope:
         ids = self._in_one_pass(self._all_at_once, f"SELECT id FROM seen {order}", limit)
         return self._ids(f"{self._each_kind(order)} {order}", limit) if ids is None else ids
 
-    def strongest(self, limit: int) -> list[int]:
-        """Of those that the scheduled tasks have reached."""
-        query = f"""
-            SELECT found.engram_id FROM unnest(%(namespaces)s::bigint[]) n(namespace),
-            unnest(%(scope_kinds)s::text[]) k(kind), LATERAL (
-                SELECT engram_id, value FROM memory_strength s
-                WHERE team_id = %(team)s AND namespace_id = n.namespace AND s.kind = k.kind
-                AND {self.admits("s.engram_id")} ORDER BY value DESC LIMIT %(limit)s
-            ) found
-            ORDER BY value DESC, engram_id DESC LIMIT %(limit)s
-        """
-        rows = f"SELECT engram_id, value FROM memory_strength WHERE {_IN_ANY} AND {_OF_ANY_KIND}"
-        best = f"""
-            SELECT engram_id
-            FROM (SELECT * FROM seen ORDER BY value DESC, engram_id DESC OFFSET 0) s
-            WHERE {self.admits("s.engram_id")} LIMIT %(limit)s
-        """
-        ids = self._in_one_pass(rows, best, limit)
-        return self._ids(query, limit) if ids is None else ids
-
     def some(self, limit: int) -> list[int]:
         rows = self._all_at_once if self.is_wide else self._each_kind("OFFSET 0")
         return self._ids(f"{rows} LIMIT %(limit)s", limit)

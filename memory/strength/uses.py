@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
@@ -79,12 +78,6 @@ def record(
         "at": timezone.now(),
     }
     sql.execute(_RECORD, parameters)
-
-
-def record_by_uuid(principal: Principal, namespace_ids: Sequence[int], uuids: list[UUID]) -> None:
-    ids = list(Engram.objects.filter(uuid__in=uuids).values_list("id", flat=True))
-    if ids:
-        record(principal, "", namespace_ids, ids)
 
 
 def was_just_served(principal: Principal, engram: Engram) -> bool:

@@ -1,6 +1,5 @@
 """What all REST handlers share: parsing, idempotency keys, rendering and the OpenAPI entry."""
 
-import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
@@ -13,15 +12,13 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts import idempotency
-from accounts.base.errors import Invalid, UnsupportedMedia
-from accounts.base.inputs import Input, printable
+from accounts.base.inputs import Input
 from accounts.principal import Principal
 from memory.text.subjects import ForSubject
 from memory.text.visible import visible_json
 from teamlore.api import problems
+from teamlore.api.parsing import JSON, parse_body, parse_query
 from teamlore.schemas import flat_schema
-
-JSON = "application/json"
 
 Handler = Callable[..., BaseModel | tuple[int, BaseModel]]
 
@@ -90,13 +87,6 @@ def endpoint(
     return decorate
 
 
-def parse_query(request: Request) -> dict[str, str]:
-    for name, values in request.query_params.lists():
-        if len(values) > 1:
-            raise Invalid("Give this parameter once.", field=printable(name))
-    return request.query_params.dict()
-
-
 def query_parameters(query: type[Input] | None) -> list[OpenApiParameter]:
     schema = flat_schema(query or Input)
     return [
@@ -118,24 +108,8 @@ def _inputs(
     inputs: list[object] = [from_query] if query else []
     if upload or file:
         return [*inputs, request._request if upload else request.body]
-    from_body = (body or Input).parse(_parse_body(request))
+    from_body = (body or Input).parse(parse_body(request._request))
     return [*inputs, from_body] if body else inputs
-
-
-def _parse_body(request: Request) -> object:
-    if not request.body:
-        return {}
-    if request.content_type.partition(";")[0].strip().lower() != JSON:
-        raise UnsupportedMedia(f"Send JSON with the header `Content-Type: {JSON}`.", field="body")
-    try:
-        return json.loads(request.body)
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg} at line {error.lineno}, column {error.colno}"
-    except RecursionError:
-        cause = "it is nested too deeply"
-    except ValueError:
-        cause = "it is not UTF-8, or has a number with thousands of digits"
-    raise Invalid(f"Send valid JSON: {cause}.", field="body")
 
 
 def _rendered(result: BaseModel, for_agents: bool) -> str:

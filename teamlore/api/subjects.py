@@ -12,8 +12,9 @@ from accounts.principal import Principal
 from ingest.exporting import ExportRequest, export
 from memory.organising import subjects
 from memory.organising.subjects import Erased, OneSubject, SubjectListing
-from teamlore.api.endpoint import PROBLEM_RESPONSES, endpoint, parse_query
+from teamlore.api.endpoint import PROBLEM_RESPONSES, endpoint
 from teamlore.api.paging import LinkedPage
+from teamlore.api.parsing import parse_query
 from teamlore.api.transfer import DownloadView, as_download
 
 

@@ -15,7 +15,8 @@ from ingest.exporting import Export, ExportRequest, export
 from ingest.importing import ImportOptions, ImportUndone, submit_import, undo_import
 from ingest.importing.mirrors import MirrorListing, Mirrors, list_mirrors
 from ingest.jobs.reports import JobReport
-from teamlore.api.endpoint import PROBLEM_RESPONSES, endpoint, parse_query, query_parameters
+from teamlore.api.endpoint import PROBLEM_RESPONSES, endpoint, query_parameters
+from teamlore.api.parsing import parse_query
 
 _EXPORTED = ("application/x-ndjson", "text/markdown", "text/csv")
 
