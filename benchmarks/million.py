@@ -64,7 +64,7 @@ def top_ten(api: Api, queries: Sequence[str]) -> list[dict[str, float]]:
     return [{one["id"]: one["score"] for one in answer} for answer in answers]
 
 
-def exact_top_ten(key: str, queries: Sequence[str]) -> list[set[str]]:
+def exact_top_ten(key: str, queries: Sequence[str]) -> list[dict[str, float]]:
     """The same ranking, with every vector scanned and every posting read."""
     from accounts.authentication import authenticate
     from memory.recall import RecallRequest, recall
@@ -76,7 +76,7 @@ def exact_top_ten(key: str, queries: Sequence[str]) -> list[set[str]]:
         mock.patch.multiple(keywords, POSTINGS_PER_TERM=10**9, POSTINGS_PER_QUERY=10**9),
     ):
         answers = [recall(principal, RecallRequest(query=one, min_score=0)) for one in queries]
-    return [{str(one.id) for one in answer.results} for answer in answers]
+    return [{str(one.id): one.score for one in answer.results} for answer in answers]
 
 
 def chore(name: str, key: str) -> str:
@@ -122,9 +122,10 @@ def compare(folder: Path, ports: dict[str, int], queries: Sequence[str]) -> None
         api = apis[f"Large team, {state}"] = Api(ports[state], large)
         checked = queries[-CHECKED_QUERIES:]
         exact = inside(folder / state, exact_top_ten, large, checked)
-        pairs = zip(exact, top_ten(api, checked), strict=True)
-        share = mean(len(best & served.keys()) / len(best) for best, served in pairs)
-        print(f"Large team, {state}: {share:.3f} of an exact top ten", flush=True)
+        pairs = list(zip(exact, top_ten(api, checked), strict=True))
+        same = mean(one in served for best, served in pairs for one in best)
+        good = mean(one >= min(best.values()) for best, served in pairs for one in served.values())
+        print(f"Large team, {state}: {same:.3f} of an exact top ten; {good:.3f} score as high")
     inside(folder / "alone", _time, {name: (a.port, a.key) for name, a in apis.items()}, queries)
 
 

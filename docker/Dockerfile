@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file docker/Dockerfile --tag teamlore:0.1.0 .
+# From the repository's root: docker build --file docker/Dockerfile --tag teamlore:0.2.0 .
 FROM python:3.11-slim-trixie AS build
 ENV PIP_NO_CACHE_DIR=1 PATH=/opt/teamlore/bin:$PATH
 WORKDIR /source

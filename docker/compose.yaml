@@ -15,7 +15,7 @@ x-logging: &logging
   driver: local # It rotates, which the default does not.
 
 x-teamlore: &teamlore
-  image: teamlore:0.1.0
+  image: teamlore:0.2.0
   pull_policy: never # The prepare service builds it.
   environment: *environment
   # Any other settings go in this file.
@@ -65,7 +65,7 @@ services:
   backup:
     <<: *teamlore
     profiles: [backup]
-    image: teamlore-backup:0.1.0
+    image: teamlore-backup:0.2.0
     build: { context: .., dockerfile: docker/Dockerfile, target: backup }
     pull_policy: build
     command: [backup, /backups]

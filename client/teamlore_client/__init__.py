@@ -15,7 +15,7 @@ from teamlore_client.errors import (
     Unreachable,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Client",
     "Conflict",

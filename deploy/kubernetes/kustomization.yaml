@@ -17,7 +17,7 @@ patches:
 images:
   - name: teamlore
     newName: teamlore # Where you pushed the image.
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: teamlore
     envs: [settings.env]

@@ -9,9 +9,9 @@ from accounts.base import sql
 from memory.search.scope import Scope
 from memory.search.statistics import PACKED, PART_BITS, WEIGHT_BITS, Statistics
 
-POSTINGS_PER_QUERY = 30_000
+POSTINGS_PER_QUERY = 120_000
 """Shared out among its terms, the rarest first."""
-POSTINGS_PER_TERM = 15_000
+POSTINGS_PER_TERM = 60_000
 FILTERED_POSTINGS_PER_TERM = 1000
 
 _POSTINGS = f"""

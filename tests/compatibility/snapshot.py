@@ -54,6 +54,11 @@ def _fill(api):
     summary = "We decided that checkout requires the Kafka cluster.\nNext step: size the cluster."
     api.finished(api.post("/ingest", text=summary, session="s2"))
     api.finished(api.send("POST", "/import?filename=AGENTS.md", b"# Rules\n- Run the linter.\n"))
+    mirrored = b"# Web\n- Buttons come from the kit.\n"
+    api.finished(api.send("POST", "/import?filename=web/AGENTS.md&sync=true", mirrored))
+    api.post("/memories", text="Builds run on Bazel.", cues=["How do I compile?"], paths=["ci/"])
+    said = [{"role": "user", "content": "I'm vegetarian and allergic to nuts."}]
+    api.finished(api.post("/ingest", messages=said, subject="user-42"))
     api.post("/invitations", role="viewer")
 
 
