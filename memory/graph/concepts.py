@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import islice
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, F, Func, IntegerField, Max, QuerySet, Sum, Value
@@ -21,7 +23,7 @@ from memory.graph import labels, meanings
 from memory.models import Mention
 from memory.models.graph import SignsField
 from memory.text import fields
-from memory.text.encoding import get_encoder
+from memory.text.encoding import Vector, get_encoder
 
 MAX_EVIDENCE = 20
 MIN_SIMILARITY = 0.35
@@ -139,8 +141,8 @@ def recent(mentions: QuerySet[Mention], limit: int) -> list[ConceptSummary]:
         "-document__epoch", "-salience", "id"
     )
     of_memories = labelled.filter(document=None).order_by("-id")
-    latest = sorted([*of_documents[:most], *of_memories[:most]], key=lambda one: -(one.epoch or 0))
-    return _first_of_each(latest)[:limit]
+    rows = [*_summarised(of_documents[:most]), *_summarised(of_memories[:most])]
+    return _first_of_each(sorted(rows, key=lambda one: -(one.epoch or 0)), limit)
 
 
 def recent_labels(sight: Sight, limit: int) -> list[str]:
@@ -155,13 +157,8 @@ def recent_labels(sight: Sight, limit: int) -> list[str]:
 def search(mentions: QuerySet[Mention], query: str, limit: int) -> list[ConceptSummary]:
     """One bit a dimension finds the near mentions, and their full vectors order them."""
     vector, key = meanings.vector_of(query), labels.key_of(query)
-    asked = Cast(Value(meanings.signs(vector)), SignsField())
-    distance = Func(
-        "meaning", asked, function="bit_count", arg_joiner=" # ", output_field=IntegerField()
-    )
-    near = mentions.filter(model=get_encoder().model_id).order_by(distance)[: limit * 5]
-    named = mentions.filter(key=key).order_by("-epoch")[:limit]
-    found = _first_of_each([*named, *near])[: limit * 2]
+    named = _summarised(mentions.filter(key=key).order_by("-epoch")[:limit])
+    found = _first_of_each([*named, *_nearest(mentions, vector, limit * 5)], limit * 2)
     for concept in found:
         cosine = float(meanings.vector_of(concept.label) @ vector)
         concept.similarity = 1.0 if labels.key_of(concept.label) == key else round(cosine, 3)
@@ -204,15 +201,34 @@ def count_quotes(mentions: QuerySet[Mention]) -> int:
     return mentions.aggregate(total=Sum("quotes__len", default=0))["total"]
 
 
-def _first_of_each(mentions: Iterable[Mention]) -> list[ConceptSummary]:
-    first: dict[UUID, Mention] = {}
-    for mention in mentions:
-        first.setdefault(mention.concept_id, mention)
+def _nearest(mentions: QuerySet[Mention], vector: Vector, count: int) -> list[Any]:
+    asked = Cast(Value(meanings.signs(vector)), SignsField())
+    distance = Func(
+        "meaning", asked, function="bit_count", arg_joiner=" # ", output_field=IntegerField()
+    )
+    model = get_encoder().model_id
+    # Nearly always enough of the team's nearest may be read, and the rest need not be checked.
+    of_team = Mention.objects.filter(model=model).order_by(distance)[: count * 5]
+    likely = mentions.filter(sql.among("id", of_team.values_list("id", flat=True)))
+    near = _summarised(likely.order_by(distance)[:count])
+    if len(near) < count:
+        return _summarised(mentions.filter(model=model).order_by(distance)[:count])
+    return near
+
+
+def _summarised(mentions: QuerySet[Mention]) -> list[Any]:
+    return list(mentions.values_list("concept_id", "label", "ontology", "epoch", named=True))
+
+
+def _first_of_each(rows: Iterable[Any], limit: int) -> list[ConceptSummary]:
+    first: dict[UUID, Any] = {}
+    for row in rows:
+        first.setdefault(row.concept_id, row)
     return [
         ConceptSummary(
             id=one.concept_id, label=one.label, ontology=one.ontology, epoch=one.epoch or 0
         )
-        for one in first.values()
+        for one in islice(first.values(), limit)
     ]
 
 

@@ -98,7 +98,7 @@ def _entries(
     principal: Principal, listing: AgendaListing, most_shown: Collection[int]
 ) -> tuple[list[_Entry], QuerySet[Flag]]:
     live = inbox.live_in(principal, listing.namespace)
-    flags = inbox.standing_flags(principal, live)
+    flags = inbox.standing_flags(principal)
     is_about_a_flag = listing.reason in Flag.Reason.values
     raised = flags.filter(engram__in=live, **{"reason": listing.reason} if is_about_a_flag else {})
     columns = ("engram_id", "other_id", "reason")

@@ -15,7 +15,7 @@ from accounts.namespace_names import EVERY, NamespaceOrEvery
 from accounts.principal import Principal
 from accounts.tenancy import enter_team
 from memory import access
-from memory.access.visibility import Viewer, shown_flag
+from memory.access.visibility import MEMORY, Viewer, shown_flag
 from memory.kinds import Kind
 from memory.models import LIVE, Engram, Flag, Origin, Status
 from memory.reading import records
@@ -109,11 +109,12 @@ def state_of(engram_id: int, version: int, flags: Iterable[Any]) -> str:
     return "-".join(map(str, [version, *latest, *rivals]))
 
 
-def standing_flags(principal: Principal, live: QuerySet[Engram]) -> QuerySet[Flag]:
-    """A doubt about a pair lasts while both stand in one namespace."""
-    pair_stands = Q(other__in=live, other__namespace=F("engram__namespace"))
-    flags = Flag.objects.filter(Q(other=None) | pair_stands, settled_at=None)
-    return flags.filter(shown_flag(Viewer.of(principal, reviewing=True)))
+def standing_flags(principal: Principal) -> QuerySet[Flag]:
+    """A doubt about a pair lasts while both stand in one namespace. Narrow them by `engram`."""
+    viewer = Viewer.of(principal, reviewing=True)
+    pair_stands = Q(other__status__in=LIVE, other__namespace=F("engram__namespace"))
+    pair_stands &= MEMORY.q(viewer, "other__")
+    return Flag.objects.filter(Q(other=None) | pair_stands, shown_flag(viewer), settled_at=None)
 
 
 def live_in(principal: Principal, namespace: str | None) -> QuerySet[Engram]:
@@ -126,7 +127,7 @@ def _waiting(
 ) -> tuple[list[tuple[UUID, int]], QuerySet[Flag]]:
     """The newest ids, and the flags that count. Each reason has an index, so each is read apart."""
     live = live_in(principal, listing.namespace)
-    flags = standing_flags(principal, live)
+    flags = standing_flags(principal)
     lessons = _plain_lessons(live, flags)
     newer = lessons.filter(
         document=OuterRef("document"), status=OuterRef("status"), uuid__gt=OuterRef("uuid")
