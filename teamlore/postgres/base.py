@@ -1,36 +1,20 @@
 import select
 import time
-from typing import Any, Self
+from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.db.backends.postgresql import base, schema
+from django.db.backends.postgresql import base
 from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from accounts.base import deadlines, deadlocks
+from accounts.base import deadlocks
 from teamlore.postgres import patience
+from teamlore.postgres.migrating import SchemaEditor
 
-MIGRATION_LOCK_TIMEOUT = "2s"
 CONNECTION_SECONDS = 6.5
 
 _COMMIT = "SELECT pg_current_xact_id_if_assigned() IS NOT NULL; COMMIT"
-
-
-class SchemaEditor(schema.DatabaseSchemaEditor):
-    def __enter__(self) -> Self:
-        """While a migration waits for a table, every request for that table waits behind it."""
-        super().__enter__()
-        self._long_work = deadlines.is_long_work.set(True)
-        if self.atomic_migration:
-            self.execute(f"SET LOCAL lock_timeout = '{MIGRATION_LOCK_TIMEOUT}'")
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        try:
-            super().__exit__(*error)
-        finally:
-            deadlines.is_long_work.reset(self._long_work)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -5,12 +5,13 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection
-from psycopg.errors import DeadlockDetected, LockNotAvailable
+from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 
 from memory.lifecycle import vector_index
 from memory.search import vectors
 from teamlore.management.base import DatabaseCommand
 from teamlore.ops import startup
+from teamlore.postgres.migrating import Migrate
 
 TRIES = 20
 PAUSE_SECONDS = 3
@@ -50,10 +51,10 @@ def _migrate() -> None:
     """A migration that cannot get its lock steps back, so that requests pass, and tries again."""
     for _ in range(TRIES):
         try:
-            call_command("migrate", verbosity=0, skip_checks=True)
+            call_command(Migrate(), verbosity=0, skip_checks=True)
             return
         except OperationalError as error:
-            if not isinstance(error.__cause__, LockNotAvailable | DeadlockDetected):
+            if not isinstance(error.__cause__, LockNotAvailable | DeadlockDetected | QueryCanceled):
                 raise
         logger.warning("A table is in use; the migration will try again.")
         time.sleep(PAUSE_SECONDS)
