@@ -93,7 +93,8 @@ def test_the_loop_runs_by_itself(kind, shop, model, tmp_path):
 
     first = model.first_to_hold(RULE)
     assert first is not None
-    assert all(text in model.prompts[first] for text in [PROMPT, FOR_PROMPT, *shop.saved])
+    expected = [PROMPT, FOR_PROMPT, *shop.saved]
+    assert [text for text in expected if text not in model.prompts[first]] == []
     assert first < model.first_to_hold(FOR_FILE) < model.first_to_hold(ASKED)
     assert model.steps == []
     assert [model.prompts[-1].count(text) for text in (RULE, IN_FILE, FOR_FILE)] == [1, 1, 1]

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from teamlore_client.editors.editor import HOOK_SECONDS, Editor, Json, Moment, folder_from
+from teamlore_client.editors.editor import HOOK_SECONDS, Editor, Event, Json, Moment, folder_from
 
 
 class Gemini(Editor):
@@ -30,6 +30,13 @@ class Gemini(Editor):
         return self.folder / "settings.json"
 
     hooks_file = servers_file
+
+    def read(self, payload: Json) -> Event | None:
+        """With `-p`, it puts the briefing in front of the prompt, which would drown it."""
+        prompt = payload.get("prompt") or ""
+        if prompt.startswith("<hook_context>"):
+            prompt = prompt.partition("</hook_context>")[2]
+        return super().read({**payload, "prompt": prompt})
 
     def server(self, lore: str) -> Json:
         return {"command": lore, "args": ["mcp"]}
