@@ -3,7 +3,7 @@
 from graphlib import TopologicalSorter
 
 from django.apps import apps
-from django.db.models import Field, Model
+from django.db.models import Model
 
 from accounts.base import sql
 from accounts.models import Team, TenantModel
@@ -19,10 +19,10 @@ def remove_team(team_id: int) -> None:
         Webhook.objects.filter(team_id=team_id).delete()  # Or each row would raise an event.
     for model in _referrers_first():
         table = model._meta.db_table
-        for field in _relations(model):
-            if field.related_model is model:
-                unlink = f"UPDATE {table} SET {field.column} = NULL"
-                _until_none_is_left(team_id, unlink, table, f"{field.column} IS NOT NULL")
+        for column, target in _references(model).items():
+            if target is model:
+                unlink = f"UPDATE {table} SET {column} = NULL"
+                _until_none_is_left(team_id, unlink, table, f"{column} IS NOT NULL")
         _until_none_is_left(team_id, f"DELETE FROM {table}", table)
     with enter_team(team_id):
         Team.objects.filter(id=team_id).delete()
@@ -32,15 +32,19 @@ def _referrers_first() -> list[type[Model]]:
     """Every tenant table and what refers to one, so that a table added later is not missed."""
     order: TopologicalSorter[type[Model]] = TopologicalSorter()
     for model in apps.get_models():
-        targets = {field.related_model for field in _relations(model)} - {model}
+        targets = set(_references(model).values()) - {model}
         if targets or issubclass(model, TenantModel):
             order.add(model, *targets)
     return list(order.static_order())[::-1]
 
 
-def _relations(model: type[Model]) -> list[Field]:
-    related = (field for field in model._meta.concrete_fields if field.is_relation)
-    return [field for field in related if issubclass(field.related_model, TenantModel)]
+def _references(model: type[Model]) -> dict[str | None, type[Model]]:
+    """The tenant tables that this one refers to, by column."""
+    return {
+        field.column: field.related_model
+        for field in model._meta.concrete_fields
+        if field.related_model and issubclass(field.related_model, TenantModel)
+    }
 
 
 def _until_none_is_left(team_id: int, change: str, table: str, condition: str = "true") -> None:
