@@ -118,6 +118,9 @@ class Engram(Attributed):
                 name="engram_general",
             ),
             models.Index(
+                fields=["team", "id"], condition=models.Q(generality=None), name="engram_unjudged"
+            ),
+            models.Index(
                 fields=["team", "namespace"],
                 condition=models.Q(standing=True)
                 | ~models.Q(paths=[])

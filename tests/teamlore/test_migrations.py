@@ -1,4 +1,4 @@
-"""Each migration since the last release must be safe to run while that release serves."""
+"""Each migration must be safe to run while the release before it serves."""
 
 import pytest
 from django.contrib.postgres.operations import AddIndexConcurrently
@@ -8,11 +8,14 @@ from django.db.migrations.loader import MigrationLoader
 from accounts.migration_operations import IsolateByTeam
 from tests.migration_rules import hazards
 
-# At each release, move these on to its last migrations.
+# The last migrations of each release, oldest first.
 RELEASED = [
-    ("accounts", "0005_cache"),
-    ("ingest", "0003_imports"),
-    ("memory", "0005_inbox_indexes"),
+    {"accounts": "0005_cache", "ingest": "0003_imports", "memory": "0005_inbox_indexes"},
+    {
+        "accounts": "0008_subjects",
+        "ingest": "0008_webhook_triggers",
+        "memory": "0015_unjudged_index",
+    },
 ]
 OURS = {"accounts", "ingest", "memory", "teamlore"}
 INDEX = models.Index(fields=["name"], name="by_name")
@@ -24,20 +27,20 @@ def loader():
 
 
 def judge(loader, *operations, **attributes):
-    released = loader.project_state(RELEASED)
+    released = loader.project_state(list(RELEASED[0].items()))
     made = type("Migration", (migrations.Migration,), {"operations": operations, **attributes})
     return hazards(made("new", "accounts"), released, released)
 
 
-def test_new_migrations_are_safe_under_the_last_release(loader):
-    released = loader.project_state(RELEASED)
-    old = {node for last in RELEASED for node in loader.graph.forwards_plan(last)}
-    found = [
-        hazard
-        for node, migration in loader.graph.nodes.items()
-        if node[0] in OURS and node not in old
-        for hazard in hazards(migration, loader.project_state(node, at_end=False), released)
-    ]
+def test_migrations_are_safe_under_the_release_before_them(loader):
+    found, later = [], {node for node in loader.graph.nodes if node[0] in OURS}
+    for release in reversed(RELEASED):
+        released = loader.project_state(list(release.items()))
+        old = {node for last in release.items() for node in loader.graph.forwards_plan(last)}
+        for node in later - old:
+            before = loader.project_state(node, at_end=False)
+            found += hazards(loader.graph.nodes[node], before, released)
+        later &= old
     assert not found, "\n".join(found)
 
 
