@@ -15,7 +15,9 @@ def sign_in(laptop, person, answer="allow"):
         address = next(line.strip() for line in login.stderr if "/oauth/authorize" in line)
         form = {answer: "", "team": person.slug, "access": "write"}
         person.http.get(person.request("POST", address, form).headers["location"])
-        return "".join(login.communicate(timeout=60)), login.returncode
+        status = login.wait(timeout=60)
+        # Not `communicate`, which skips whatever was read ahead with the address.
+        return login.stdout.read() + login.stderr.read(), status
 
 
 def test_signing_in_by_browser_outlasts_its_token_and_can_be_ended(tmp_path, team, owner):
