@@ -2,6 +2,7 @@ import pytest
 import redis
 from django.conf import settings
 
+from accounts.plans import throttling
 from tests.support import process, texts, wait_for
 
 
@@ -27,6 +28,7 @@ def test_without_redis_writes_are_kept_and_the_job_completes_when_it_returns_emp
     job = owner.post("/ingest", text="We decided to keep sessions in the Redis cluster.")
     assert texts(owner.recall("postgres")) == ["Staging runs Postgres 16."]
 
+    throttling.send_tally()  # Or its timer could hand these requests to the new Redis.
     redis_server.start()
     wait_for(lambda: http.get("/readyz").json()["redis"])
     assert redis.from_url(settings.REDIS_URL).dbsize() == 0
