@@ -13,6 +13,8 @@ from teamlore.postgres import patience
 from teamlore.postgres.migrating import SchemaEditor
 
 CONNECTION_SECONDS = 6.5
+DRAINS = 3
+"""A connection that was being made during a drain may still lead to the former primary."""
 
 _COMMIT = "SELECT pg_current_xact_id_if_assigned() IS NOT NULL; COMMIT"
 
@@ -28,7 +30,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
         connection = self._wait_for_connection(conn_params)
-        if (pool := self.pool) and not _is_alive(connection):
+        for _ in range(DRAINS):
+            if not (pool := self.pool) or _is_alive(connection):
+                break
             # After a restart or a failover all are dead. The pool's own check would find that out
             # one connection at a time, with pauses that add up to a request's whole time-out.
             pool.putconn(connection)

@@ -22,13 +22,14 @@ def find(connect: Callable[..., T], parameters: dict[str, Any]) -> tuple[T, Addr
     if len(hosts) == 1:
         return connect(**parameters), None
     addresses = list(zip(hosts, ports * len(hosts), strict=False))
-    errors = []
-    for host, port in sorted(addresses, key=lambda address: address != known):
+    errors, before = [], known
+    for host, port in sorted(addresses, key=lambda address: address != before):
         try:
             connection = connect(**parameters | {"host": host, "port": port})
         except psycopg.OperationalError as error:
             errors.append(error)
         else:
-            known = (host, port)
-            return connection, known
+            if known == before:  # What another thread has found meanwhile is newer.
+                known = (host, port)
+            return connection, (host, port)
     raise errors[0]

@@ -79,3 +79,13 @@ def test_with_no_primary_the_error_is_the_known_ones(servers):
     old.delay = 60
     with pytest.raises(psycopg.errors.ConnectionTimeout):
         connect(free_port(), old.port)
+
+
+def test_a_slow_connection_to_the_former_primary_does_not_bring_it_back(monkeypatch):
+    monkeypatch.setattr(primary, "known", ("old", "1"))
+
+    def slowly(**_):
+        primary.find(dict, {"host": "new,other", "port": "1"})
+
+    primary.find(slowly, {"host": "old,new", "port": "1"})
+    assert primary.known == ("new", "1")
